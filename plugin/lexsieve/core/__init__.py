@@ -1,0 +1,1 @@
+"""Errors, manifests, atomic writes, progress and workers."""

@@ -1,0 +1,79 @@
+"""A document, and how a row of named values becomes one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from lexsieve.core.errors import excerpt, some
+from lexsieve.formats.rows import Row, find_column, plain, text_of
+
+ID_NAMES = ("_id", "id", "docid", "docno", "documentid", "pid", "corpusid", "productid", "sku")
+TITLE_NAMES = ("title", "headline", "name", "productname", "producttitle")
+BODY_NAMES = ("contents", "text", "body", "abstract", "content", "passage", "description")
+DESCRIPTOR_NAMES = ("descriptors", "subjects", "labels", "keywords")
+
+
+@dataclass(slots=True)
+class Document:
+    id: str
+    fields: dict[str, str]
+    descriptors: list[str] = field(default_factory=list)
+    row: Row | None = field(default=None, repr=False, compare=False)  # as it was read
+
+    @property
+    def text(self) -> str:
+        """All fields in order: title, then body."""
+        return " ".join(filter(None, self.fields.values()))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """How to read documents where their content does not settle it."""
+
+    doc_format: str | None = None
+    encoding: str | None = None
+    id_field: str | None = None
+    text_fields: tuple[str, ...] = ()
+    descriptor_field: str | None = None
+    descriptor_delimiter: str = ";"
+
+    def is_header(self, columns: Sequence[str]) -> bool:
+        id_column, text_columns, _ = _columns(self, tuple(columns))
+        return bool(id_column and text_columns) or (len(text_columns) > 1 and not self.id_field)
+
+    def document(self, row: Row) -> Document:
+        """Raises ValueError, with the remedy, for a row that is no document."""
+        id_column, text_columns, descriptor_column = _columns(self, tuple(row))
+        if id_column is None:
+            raise ValueError(f"no id among {some(row, 8)}. Name its field with --id-field.")
+        name = text_of(row[id_column]).strip()
+        if not name or isinstance(row[id_column], list | dict):
+            raise ValueError(f"{excerpt(id_column)} holds no id. Give every document one.")
+        fields = {column: text_of(row[column]) for column in text_columns}
+        return Document(name, fields, self._descriptors(row.get(descriptor_column or "\0")), row)
+
+    def _descriptors(self, value: Any) -> list[str]:
+        if not value:
+            return []
+        items = (
+            value if isinstance(value, list) else text_of(value).split(self.descriptor_delimiter)
+        )
+        return list(dict.fromkeys(filter(None, (text_of(item).strip() for item in items))))
+
+
+@lru_cache(maxsize=256)
+def _columns(layout: Layout, columns: tuple[str, ...]) -> tuple[str | None, list[str], str | None]:
+    """Which columns hold the id, the text and the descriptors."""
+    id_column = find_column(columns, [layout.id_field] if layout.id_field else ID_NAMES)
+    choices: list[tuple[str, ...]] = [(name,) for name in layout.text_fields] or [
+        TITLE_NAMES,
+        BODY_NAMES,
+    ]
+    text_columns = [column for names in choices if (column := find_column(columns, names))]
+    if not layout.text_fields and "contents" not in map(plain, text_columns):
+        # An abstract beside a body is text too. Anserini's `contents` already holds everything.
+        bodies = [column for column in columns if plain(column) in BODY_NAMES]
+        text_columns = [column for column in text_columns if column not in bodies] + bodies
+    descriptor_names = [layout.descriptor_field] if layout.descriptor_field else DESCRIPTOR_NAMES
+    return id_column, text_columns, find_column(columns, descriptor_names)

@@ -1,0 +1,41 @@
+"""Catches an id that occurs twice, in memory that does not grow with the collection."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+
+from lexsieve.core.errors import InputError, excerpt
+from lexsieve.core.progress import log
+from lexsieve.formats.document import Document
+from lexsieve.formats.ids import trec_id
+
+
+def without_repeats(placed: Iterable[tuple[Document, str, int]]) -> Iterator[Document]:
+    """Drop exact repeats of a document, and refuse two different documents with one id."""
+    repeats = 0
+    files: dict[str, int] = {}
+    # A database without a name is temporary, and spills to disk.
+    with closing(sqlite3.connect("", check_same_thread=False)) as seen:
+        seen.execute("CREATE TABLE ids (id PRIMARY KEY, content, file, line) WITHOUT ROWID")
+        for document, file, line in placed:
+            key = trec_id(document.id)
+            content = hash((*filter(None, document.fields.values()), *document.descriptors))
+            place = files.setdefault(file, len(files)), line
+            if seen.execute(
+                "INSERT OR IGNORE INTO ids VALUES (?,?,?,?)", (key, content, *place)
+            ).rowcount:
+                yield document
+                continue
+            _, first, first_file, first_line = seen.execute(
+                "SELECT * FROM ids WHERE id=?", [key]
+            ).fetchone()
+            if first != content:
+                raise InputError(
+                    file,
+                    line,
+                    f"the id {excerpt(document.id)} belongs to another document, at line "
+                    f"{first_line} of {list(files)[first_file]}. Give each its own id.",
+                )
+            repeats += 1
+    if repeats:
+        log.warning("Passed over %d exact repeat(s) of a document.", repeats)

@@ -1,0 +1,100 @@
+"""Helpers that drive lexsieve as its users do."""
+
+import importlib.util
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+SAMPLE_DOCS = ROOT / "indexes/sample.jsonl"
+SAMPLE_TOPICS, SAMPLE_QRELS = ROOT / "topics/sample.tsv", ROOT / "qrels/sample.txt"
+JUDGED = ["--topics", SAMPLE_TOPICS, "--qrels", SAMPLE_QRELS]
+SAMPLE = [SAMPLE_DOCS, *JUDGED]
+LEXSIEVE = [sys.executable, "-m", "lexsieve"]
+STUDIES = {
+    "scifact": ("corpus.jsonl.gz", "queries.jsonl", "qrels/test.tsv"),
+    "cranfield": ("cran.all.1400", "cran.qry", "cranqrel"),
+    "cacm": ("cacm.all", "query.text", "qrels.text"),
+    "vaswani": ("doc-text.trec", "query-text.trec", "qrels"),
+    "cystic-fibrosis": ("docs.jsonl.gz", "topics.tsv", "qrels.txt"),
+}
+
+
+def collection(name):
+    folder = os.environ.get("LEXSIEVE_COLLECTIONS") or pytest.skip("LEXSIEVE_COLLECTIONS is unset")
+    return Path(folder).resolve() / name
+
+
+def real_study(name):
+    documents, topics, qrels = (collection(name) / file for file in STUDIES[name])
+    return [documents, "--topics", topics, "--qrels", qrels]
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not on PATH")
+
+
+def package(name):
+    return name if importlib.util.find_spec(name) else pytest.skip(f"{name} is not installed")
+
+
+def jsonl(*rows):
+    return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+class Workspace:
+    """A folder in which to write files and run commands."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def write(self, name, content):
+        path = self.path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def command(self, words, code=0, stdin=None, **environment):
+        result = subprocess.run(
+            list(map(str, words)),
+            cwd=self.path,
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            env=os.environ | environment,
+            timeout=600,
+        )
+        assert result.returncode == code, result.stderr
+        return result
+
+    def lexsieve(self, *arguments, **options):
+        result = self.command([*LEXSIEVE, *arguments], **options)
+        assert "Traceback" not in result.stderr
+        return result
+
+    def python(self, code, **options):
+        """Run a script that, like most users', has no `if __name__` guard."""
+        return self.command([sys.executable, self.write("script.py", code)], **options).stdout
+
+    def results(self, *arguments, **options):
+        return json.loads(self.lexsieve(*arguments, "--format", "json", **options).stdout)["runs"]
+
+    def rows(self, *arguments, **options):
+        return [
+            json.loads(line) for line in self.lexsieve(*arguments, **options).stdout.splitlines()
+        ]
+
+    def refusal(self, *arguments, **options):
+        """The one message of a command that must be refused."""
+        result = self.lexsieve(*arguments, code=2, **options)
+        assert result.stdout == ""
+        assert result.stderr.count("lexsieve: ") == 1
+        return result.stderr
