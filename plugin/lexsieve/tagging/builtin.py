@@ -1,0 +1,70 @@
+"""The default tagger: our tokenizer and a small distilled network."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lexsieve.core.arrays import Array, bounds_of, following, previous
+from lexsieve.core.manifest import fingerprint
+from lexsieve.core.workers import threads
+from lexsieve.tagging.characters import byte_offsets, fold
+from lexsieve.tagging.features import Spellings
+from lexsieve.tagging.network import CONTINUES, OUTSIDE, REACH, WEIGHTS, Network
+from lexsieve.tagging.shard import Shard, Tokens
+from lexsieve.tagging.tagset import BEGINS_PHRASE, HEAD, IN_PHRASE, WORD
+from lexsieve.tagging.tokenizer import is_alphanumeric, tokenize
+
+RULES_VERSION = 1  # raise it when the tokenizer or the phrase rules change
+STRETCH = 500_000  # tokens at a time, so that one huge document needs no huge tables
+
+
+class BuiltInTagger:
+    pool = staticmethod(threads)
+
+    def __init__(self) -> None:
+        self.identity = f"builtin {RULES_VERSION} {fingerprint(WEIGHTS.read_bytes())[:12]}"
+        self._network = Network()
+
+    def tag(self, shard: Shard) -> Tokens:
+        folded = fold(shard.text)
+        starts, ends = tokenize(folded)
+        bounds = np.append(0, np.searchsorted(starts, np.flatnonzero(folded == 0)))
+        tags, marks = self._label(folded, starts, ends, bounds)
+        starts, ends = byte_offsets(shard.text, np.stack([starts, ends])).astype(np.uint32)
+        return Tokens(starts, ends, tags, marks)
+
+    def tag_tokens(
+        self, spellings: Sequence[str], tokens: Array, bounds: Array
+    ) -> tuple[Array, Array]:
+        """Tags and marks of ready-made tokens: places in `spellings`, cut into texts by `bounds`."""
+        offsets = bounds_of([len(spelling) for spelling in spellings])
+        folded = fold("".join(spellings).encode(errors="replace"))
+        return self._label(folded, offsets[tokens], offsets[tokens + 1], bounds)
+
+    def _label(
+        self, folded: Array, starts: Array, ends: Array, bounds: Array
+    ) -> tuple[Array, Array]:
+        tags, chunks = np.empty((2, len(starts)), np.uint8)
+        for first in range(0, len(starts), STRETCH):
+            low, high = max(first - REACH, 0), min(first + STRETCH + REACH, len(starts))
+            types, tokens = Spellings.of(folded, starts[low:high], ends[low:high]).types()
+            labels = self._network.predict(types, tokens, bounds.clip(low, high) - low)
+            for column, predicted in zip((tags, chunks), labels, strict=True):
+                column[first:high] = predicted[first - low :]
+        is_word = is_alphanumeric(folded[starts]) | is_alphanumeric(folded[ends - 1])
+        return tags, _marks(chunks, is_word, bounds)
+
+
+def _marks(chunks: Array, is_word: Array, bounds: Array) -> Array:
+    inside = chunks != OUTSIDE
+    continues = (chunks == CONTINUES) & previous(inside)
+    continues[bounds[bounds < len(chunks)]] = False
+    begins = inside & ~continues
+    # The head of an English base noun phrase is its last word.
+    words = np.flatnonzero(inside & is_word)
+    phrase = np.cumsum(begins, dtype=np.int32)[words]
+    marks: Array = (
+        is_word * np.uint8(WORD) | inside * np.uint8(IN_PHRASE) | begins * np.uint8(BEGINS_PHRASE)
+    )
+    marks[words[phrase != following(phrase, -1)]] |= HEAD
+    return marks

@@ -1,0 +1,149 @@
+"""A few megabytes of documents as columns: the unit of storage and of parallel work."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+import msgspec
+import numpy as np
+
+from lexsieve.core.arrays import Array, bounds_of, following, owners, previous
+from lexsieve.formats.document import Document
+from lexsieve.tagging.tagset import TAG_IDS, TAGS, WORD
+
+SHARD_CHARACTERS = 1_500_000
+SHARD_DOCUMENTS = 20_000
+END = "\0"  # closes each field of each document
+
+
+class Catalogue(msgspec.Struct):
+    """All of a shard but its text: one item a document."""
+
+    ids: list[str]
+    fields: list[list[str]]
+    descriptors: list[list[str]]
+
+
+@dataclass(frozen=True)
+class Shard:
+    catalogue: Catalogue
+    text: bytes
+
+    @classmethod
+    def of(cls, documents: Sequence[Document]) -> Self:
+        fields = [document.fields or {"text": ""} for document in documents]
+        text = END.join(text.replace(END, " ") for each in fields for text in each.values()) + END
+        ids, descriptors = [d.id for d in documents], [d.descriptors for d in documents]
+        return cls(
+            Catalogue(ids, [list(each) for each in fields], descriptors),
+            text.encode(errors="replace"),
+        )
+
+    @cached_property
+    def field_bounds(self) -> Array:
+        """Divides the fields into documents."""
+        return bounds_of([len(names) for names in self.catalogue.fields])
+
+    @cached_property
+    def field_ends(self) -> Array:
+        return np.flatnonzero(np.frombuffer(self.text, np.uint8) == 0)
+
+    def field_texts(self) -> list[str]:
+        return self.text.decode().split(END)[:-1]
+
+    def by_document(self, field_texts: Sequence[str]) -> list[Sequence[str]]:
+        return [field_texts[start:end] for start, end in pairwise(self.field_bounds.tolist())]
+
+    def documents(self) -> Iterator[Document]:
+        catalogue, texts = self.catalogue, self.by_document(self.field_texts())
+        for name, fields, values, descriptors in zip(
+            catalogue.ids, catalogue.fields, texts, catalogue.descriptors, strict=True
+        ):
+            yield Document(name, dict(zip(fields, values, strict=True)), descriptors)
+
+
+def batched(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch, size = [], 0
+    for document in documents:
+        batch.append(document)
+        size += sum(map(len, document.fields.values()))
+        if size >= SHARD_CHARACTERS or len(batch) >= SHARD_DOCUMENTS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+class Tokens(NamedTuple):
+    """One item a token. Offsets count bytes of the shard's text."""
+
+    starts: Array
+    ends: Array
+    tags: Array
+    marks: Array
+
+
+@dataclass(frozen=True)
+class TaggedShard(Shard):
+    tokens: Tokens
+
+    def marked(self, mark: int) -> Array:
+        return (self.tokens.marks & mark) != 0
+
+    @cached_property
+    def is_word(self) -> Array:
+        return self.marked(WORD)
+
+    def tagged(self, *tags: str) -> Array:
+        """The mask of the words that have one of these Penn tags."""
+        wanted = np.zeros(len(TAGS), bool)
+        wanted[[TAG_IDS[tag] for tag in tags]] = True
+        mask: Array = wanted.take(self.tokens.tags) & self.is_word
+        return mask
+
+    @cached_property
+    def token_bounds(self) -> Array:
+        """Divides the tokens into fields."""
+        return np.append(0, np.searchsorted(self.tokens.starts, self.field_ends))
+
+    @cached_property
+    def field_of(self) -> Array:
+        return owners(self.token_bounds)
+
+    @cached_property
+    def document_of(self) -> Array:
+        return owners(self.token_bounds[self.field_bounds])
+
+    @cached_property
+    def touches_next(self) -> Array:
+        mask: Array = self.tokens.ends == following(self.tokens.starts, 0)
+        return mask
+
+    def kept_text(self, kept: Array) -> list[str]:
+        """Each field with only these tokens. Neighbours keep their spacing; other gaps are a space."""
+        joins_next = kept & following(kept) & (self.field_of == following(self.field_of, -1))
+        first, last = (
+            np.flatnonzero(kept & ~previous(joins_next)),
+            np.flatnonzero(kept & ~joins_next),
+        )
+        # Each run of tokens takes one byte more, to be overwritten with the gap.
+        edges = np.stack([self.tokens.starts[first], self.tokens.ends[last] + 1], axis=1).ravel()
+        lengths = np.diff(edges, prepend=0, append=len(self.text))
+        data = np.frombuffer(self.text, np.uint8)[
+            np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
+        ]
+        fields = self.field_of[last]
+        closes_field = fields != following(fields, -1)
+        data[np.cumsum(lengths[1::2]) - 1] = np.where(closes_field, 0, ord(" "))
+        texts = np.full(len(self.field_ends), "", object)
+        texts[fields[closes_field]] = data.tobytes().decode().split(END)[:-1]
+        return list(texts)
+
+    def spellings(self, tokens: Array) -> list[str]:
+        """The tokens at these positions, as text."""
+        spans = zip(
+            self.tokens.starts[tokens].tolist(), self.tokens.ends[tokens].tolist(), strict=True
+        )
+        return [self.text[start:end].decode() for start, end in spans]

@@ -1,0 +1,1 @@
+"""The expression language that says which words a document keeps."""
