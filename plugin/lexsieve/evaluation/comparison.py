@@ -1,0 +1,173 @@
+"""The result of `run` and of `compare`: scored runs, and how they differ from the baseline."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from ir_measures import Measure
+
+from lexsieve.core.arrays import Array
+from lexsieve.core.errors import unknown
+from lexsieve.evaluation.judge import Scored
+from lexsieve.evaluation.measures import lower_is_better, parse_measures
+from lexsieve.evaluation.plan import Plan
+from lexsieve.evaluation.statistics import ALPHA, CORRECTIONS, interval, p_value
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DECIMALS = 12  # two values that differ only beyond these are a tie
+
+
+@dataclass(frozen=True)
+class Change:
+    """A run minus its baseline. Wins are topics where the run is better, whichever way that is."""
+
+    difference: float
+    low: float
+    high: float
+    wins: int
+    ties: int
+    losses: int
+    p: float
+    p_corrected: float
+
+    @property
+    def significant(self) -> bool:
+        return self.p_corrected < ALPHA
+
+
+class Tally(NamedTuple):
+    """Among all runs: the topics where this one is best alone, and those where it shares that."""
+
+    wins: int
+    ties: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    runs: dict[str, Scored]  # the first of each group is its baseline
+    topics: list[str]
+    plan: Plan
+    queries: dict[str, str] = field(default_factory=dict)
+    only_relevant_judged: bool = False
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {', '.join(self.runs)} over {len(self.topics)} topics>"
+
+    def values(self, run: str, measure: str | Measure) -> Array:
+        """By topic. NaN marks a topic that the measure leaves out."""
+        if run not in self.runs:
+            raise unknown("run", run, self.runs)
+        values = self.runs[run].values
+        if (parsed := parse_measures([measure])[0]) not in values:
+            raise unknown("measure of this comparison", str(measure), map(str, values))
+        return values[parsed]
+
+    def by_topic(self, run: str, measure: str | Measure) -> dict[str, float]:
+        pairs = zip(self.topics, self.values(run, measure).tolist(), strict=True)
+        return {topic: value for topic, value in pairs if not np.isnan(value)}
+
+    def mean(self, run: str, measure: str | Measure) -> float:
+        """As in trec_eval, counts such as NumRet are summed instead."""
+        aggregator = parse_measures([measure])[0].aggregator()
+        for value in _numbers(self.values(run, measure)).tolist():
+            aggregator.add(value)
+        return float(aggregator.result())
+
+    def median(self, run: str, measure: str | Measure) -> float:
+        values = _numbers(self.values(run, measure))
+        return float(np.median(values)) if len(values) else np.nan
+
+    @cached_property
+    def groups(self) -> dict[str, list[str]]:
+        groups: dict[str, list[str]] = {}
+        for name, run in self.runs.items():
+            groups.setdefault(run.group, []).append(name)
+        return groups
+
+    def baseline(self, run: str) -> str:
+        return self.groups[self.runs[run].group][0]
+
+    def differences(self, run: str, measure: str | Measure) -> Array:
+        """The run minus its baseline, by topic."""
+        return (self.values(run, measure) - self.values(self.baseline(run), measure)).round(
+            DECIMALS
+        )
+
+    def gains(self, run: str, measure: Measure) -> Array:
+        """Differences turned so that more is better, without the topics that are left out."""
+        return _numbers(self.differences(run, measure)) * direction(measure)
+
+    def changes(self, measure: str | Measure) -> dict[str, Change]:
+        """For each run but the baselines. Tests are corrected over these runs."""
+        measure = parse_measures([measure])[0]
+        if measure not in self._changes:
+            self._changes[measure] = self._test(measure)
+        return self._changes[measure]
+
+    @cached_property
+    def _changes(self) -> dict[Measure, dict[str, Change]]:
+        return {}
+
+    def _test(self, measure: Measure) -> dict[str, Change]:
+        decision = self.plan.decision
+        gains = {run: self.gains(run, measure) for run in self.runs if run != self.baseline(run)}
+        p_values = np.array([p_value(decision.test, each) for each in gains.values()])
+        corrected = CORRECTIONS[decision.correction](p_values)
+        changes = {}
+        for (run, gain), p, p_corrected in zip(
+            gains.items(), p_values.tolist(), corrected.tolist(), strict=True
+        ):
+            differences = gain * direction(measure)
+            wins, ties, losses = (int((np.sign(gain) == sign).sum()) for sign in (1, 0, -1))
+            mean = float(differences.mean()) if len(gain) else np.nan
+            changes[run] = Change(mean, *interval(differences), wins, ties, losses, p, p_corrected)
+        return changes
+
+    def tally(self, run: str, measure: Measure) -> Tally:
+        """The papers' many-way wins and ties, within the run's group."""
+        rivals = self.groups[self.runs[run].group]
+        values = np.round(
+            [self.runs[name].values[measure] for name in rivals], DECIMALS
+        ) * direction(measure)
+        best = values == values.max(axis=0)
+        own, shared = best[rivals.index(run)], best.sum(axis=0) > 1
+        return Tally(int((own & ~shared).sum()), int((own & shared).sum()))
+
+    def without_hits(self, run: str) -> list[str]:
+        return [self.topics[number] for number in np.flatnonzero(self.runs[run].hits == 0)]
+
+    def records(self, by_topic: bool = False) -> list[dict[str, Any]]:
+        """One flat row a run, or a run and topic."""
+        if by_topic:
+            return [
+                {"run": name, "topic": topic, "hits": int(run.hits[number])}
+                | {str(measure): float(run.values[measure][number]) for measure in self.plan.shown}
+                for name, run in self.runs.items()
+                for number, topic in enumerate(self.topics)
+            ]
+        return [
+            {"run": name, **(vars(run.size) if run.size else {}), "hits": float(run.hits.mean())}
+            | {str(measure): self.mean(name, measure) for measure in self.plan.shown}
+            for name, run in self.runs.items()
+        ]
+
+    def to_dataframe(self, by_topic: bool = False) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.records(by_topic)).set_index(
+            ["run", "topic"] if by_topic else "run"
+        )
+
+    def _repr_html_(self) -> str:
+        return str(self.to_dataframe().round(4).to_html())
+
+
+def direction(measure: Measure) -> int:
+    return -1 if lower_is_better(measure) else 1
+
+
+def _numbers(values: Array) -> Array:
+    return values[~np.isnan(values)]

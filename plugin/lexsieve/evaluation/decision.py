@@ -1,0 +1,14 @@
+"""How runs are to be compared."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision:
+    measures: tuple[str, ...] = ()  # none means the default ones
+    baseline: str | None = None  # the first run if none is named
+    test: str = "t"
+    correction: str = "holm"
+    decide_by: str | None = None  # AP if none is named
+    tolerance: float = 0.05
+    max_drop: float | None = None

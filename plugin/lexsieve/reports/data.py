@@ -1,0 +1,92 @@
+"""A Comparison for programs and spreadsheets, with nothing rounded."""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from lexsieve.evaluation.comparison import Comparison
+from lexsieve.evaluation.measures import can_pick_winner
+from lexsieve.evaluation.verdict import verdicts
+from lexsieve.formats.spreadsheet import csv_text
+
+
+def to_json(comparison: Comparison, by_topic: bool = False) -> str:
+    """Values by topic are always included."""
+    content = {
+        "runs": {name: _run(comparison, name) for name in comparison.runs},
+        "topics": len(comparison.topics),
+        "verdicts": verdicts(comparison),
+    }
+    return msgspec.json.encode(content).decode() + "\n"
+
+
+def _run(comparison: Comparison, name: str) -> dict[str, Any]:
+    run, shown = comparison.runs[name], comparison.plan.shown
+    by_topic: dict[str, dict[str, float]] = {topic: {} for topic in comparison.topics}
+    for measure in shown:
+        label = str(measure)
+        for topic, value in comparison.by_topic(name, measure).items():
+            by_topic[topic][label] = value
+    return {
+        "mean": {str(measure): comparison.mean(name, measure) for measure in shown},
+        "by_topic": by_topic,
+        **({"size": run.size} if run.size else {}),
+        "hits": float(np.mean(run.hits)),
+        "unjudged": run.unjudged,
+        "without_hits": comparison.without_hits(name),
+        "dfi": _dfi(comparison, name),
+        "baseline": comparison.baseline(name),
+        "change": {str(m): change for m in shown if (change := comparison.changes(m).get(name))},
+    }
+
+
+def _dfi(comparison: Comparison, name: str) -> dict[str, dict[str, float]]:
+    return {
+        str(measure): {
+            "median": comparison.median(name, measure),
+            **comparison.tally(name, measure)._asdict(),
+        }
+        for measure in comparison.plan.shown
+        if measure.NAME == "DFI" and can_pick_winner(measure)
+    }
+
+
+def to_csv(comparison: Comparison, by_topic: bool = False) -> str:
+    records = comparison.records(by_topic)
+    for record in [] if by_topic else records:
+        for measure, figures in _dfi(comparison, record["run"]).items():
+            record |= {f"{measure} {key} (all runs)": value for key, value in figures.items()}
+        for each in comparison.plan.shown:
+            if change := comparison.changes(each).get(record["run"]):
+                record |= {f"{each} {key}": value for key, value in vars(change).items()}
+    columns = list(dict.fromkeys(key for record in records for key in record))
+    return csv_text(
+        [columns, *([record.get(column, "") for column in columns] for record in records)]
+    )
+
+
+def unjudged_csv(comparison: Comparison) -> str:
+    """Every unjudged document in a top ten, best ranks first, with an empty column for its grade."""
+    tops = pl.concat(
+        run.top.with_columns(run=pl.lit(name)) for name, run in comparison.runs.items()
+    )
+    pairs = (
+        tops.filter(pl.col("grade").is_null())
+        .group_by("number", "doc")
+        .agg(pl.col("rank").min(), pl.col("run").str.join(" "))
+        .sort("number", "rank", "doc")
+    )
+    rows = (
+        [
+            comparison.topics[number],
+            comparison.queries.get(comparison.topics[number], ""),
+            doc,
+            "",
+            rank,
+            runs,
+        ]
+        for number, doc, rank, runs in pairs.iter_rows()
+    )
+    return csv_text([["topic", "query", "doc", "grade", "best rank", "runs"], *rows])

@@ -1,0 +1,99 @@
+"""report.html: one file that works offline."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import jinja2
+import msgspec
+from markupsafe import Markup
+
+from lexsieve.evaluation.comparison import Comparison, direction
+from lexsieve.reports import sentences
+from lexsieve.reports.cases import Case, Evidence, rankings_of
+from lexsieve.reports.tables import Table, changes_table, summary_table
+
+QUERIES_LISTED = 200
+
+
+def to_html(
+    comparison: Comparison,
+    cases: list[Case],
+    evidence: Evidence,
+    charts: Mapping[str, bytes],
+    settings: str,
+    versions: Mapping[str, str],
+) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("lexsieve.reports"), autoescape=True
+    )
+    data = msgspec.json.encode(_data(comparison, cases, evidence)).decode()
+    return environment.get_template("report.html").render(
+        conclusions=sentences.conclusions(comparison),
+        scope=sentences.scope(comparison),
+        method=sentences.method(comparison),
+        summary=summary_table(comparison),
+        changes=changes_table(comparison),
+        coverage=_coverage(comparison),
+        without_hits={
+            run: [(topic, comparison.queries.get(topic, "")) for topic in topics[:QUERIES_LISTED]]
+            for run in comparison.runs
+            if (topics := comparison.without_hits(run))
+        },
+        charts={
+            name: Markup(svg[svg.index(b"<svg") :].decode())
+            for name, svg in charts.items()
+            if name.endswith(".svg")
+        },
+        settings=settings,
+        versions=versions,
+        data=Markup(data.replace("<", "\\u003c")),  # so that no text can end the script element
+    )
+
+
+def _coverage(comparison: Comparison) -> Table:
+    rows = [
+        [name, f"{run.unjudged:.0%}", str(len(comparison.without_hits(name)))]
+        + ([f"{run.size.empty:,}", f"{run.size.postings:,}"] if run.size else [])
+        for name, run in comparison.runs.items()
+    ]
+    headers = [
+        "run",
+        "unjudged in the top ten",
+        "queries with no hits",
+        "empty documents",
+        "postings",
+    ]
+    return Table.of_text(headers[: len(rows[0])], rows)
+
+
+def _data(comparison: Comparison, cases: list[Case], evidence: Evidence) -> dict[str, Any]:
+    """What the page's script reads. Maps keyed by users' text travel as lists of pairs."""
+    plan = comparison.plan
+    measures = list(dict.fromkeys([plan.deciding, *plan.shown]))
+    if len(comparison.runs) * len(comparison.topics) * len(measures) > 250_000:
+        measures = measures[:1]
+    rankings = rankings_of(comparison, cases)
+    moves: dict[str, dict[int, Any]] = {run: {} for run in comparison.runs}
+    for run, number, *move in cases:
+        moves[run][number] = move
+    return {
+        "topics": comparison.topics,
+        "queries": [comparison.queries.get(topic, "") for topic in comparison.topics],
+        "measures": [
+            {"name": str(measure), "direction": direction(measure)} for measure in measures
+        ],
+        "runs": [
+            {
+                "name": name,
+                "baseline": comparison.baseline(name),
+                "values": [run.values[measure].round(4).tolist() for measure in measures],
+                "tops": rankings[name].select("number", "doc", "grade").rows_by_key("number"),
+                "moves": moves[name],
+                "dropped": list(evidence.dropped.get(name, {}).items()),
+            }
+            for name, run in comparison.runs.items()
+        ],
+        "titles": list(evidence.titles.items()),
+        "texts": list(evidence.texts.items()),
+        "matches": {number: list(words.items()) for number, words in evidence.matches.items()},
+    }

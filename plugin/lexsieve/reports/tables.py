@@ -1,0 +1,136 @@
+"""A Comparison as tables of finished text, which every format then lays out in its own way."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ir_measures import Measure, SumAgg
+
+from lexsieve.evaluation.comparison import Comparison, direction
+from lexsieve.evaluation.measures import can_pick_winner
+from lexsieve.evaluation.verdict import verdicts
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    significant: bool = False
+    best: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    headers: list[str]
+    rows: list[list[Cell]]
+    labels: int = 1  # how many columns on the left hold names
+
+    @classmethod
+    def of_text(
+        cls, headers: Sequence[str], rows: Sequence[Sequence[str]], labels: int = 1
+    ) -> "Table":
+        return cls(list(headers), [[Cell(text) for text in row] for row in rows], labels)
+
+
+def number(value: float, places: int = 4, sign: str = "") -> str:
+    return f"{value:{sign}.{places}f}" if math.isfinite(value) else "–"
+
+
+def abbreviated(count: float) -> str:
+    for suffix in ("", "k", "M", "G"):
+        if count < 999.5:
+            return f"{count:.3g}{suffix}"
+        count /= 1000
+    return f"{count:.3g}T"
+
+
+def summary_table(comparison: Comparison, narrow: bool = False) -> Table:
+    """One row a run. `narrow` rounds sizes and DFI so that a whole study fits a terminal."""
+    runs = comparison.runs
+    columns: list[tuple[str, list[Cell]]] = []
+
+    def add(header: str, text_of: Callable[[str], str]) -> None:
+        columns.append((header, [Cell(text_of(run)) for run in runs]))
+
+    add("run", str)
+    sizes = {name: run.size for name, run in runs.items() if run.size}
+    for header, field in (("words", "words"), ("bytes", "index_bytes")) if sizes else ():
+        counts = {name: getattr(size, field) for name, size in sizes.items()}
+        columns.append(
+            (header, [Cell(abbreviated(n) if narrow else f"{n:,}") for n in counts.values()])
+        )
+        shares = [n / max(counts[_reference(comparison, name)], 1) for name, n in counts.items()]
+        columns.append(("%", [Cell(f"{share:.0%}") for share in shares]))
+    add("hits", lambda run: number(runs[run].hits.mean(), 0))
+    for measure in comparison.plan.shown:
+        places = _places(measure, narrow and bool(sizes))
+        columns.append((str(measure), _means(comparison, measure, places, marked=not narrow)))
+        if measure.NAME == "DFI" and can_pick_winner(measure):
+            tallies = [comparison.tally(run, measure) for run in runs]
+            columns += [
+                ("median", [Cell(number(comparison.median(run, measure), places)) for run in runs]),
+                ("wins", [Cell(str(tally.wins)) for tally in tallies]),
+                ("ties", [Cell(str(tally.ties)) for tally in tallies]),
+            ]
+    headers, cells = zip(*columns, strict=True)
+    return Table(list(headers), [list(row) for row in zip(*cells, strict=True)])
+
+
+def _reference(comparison: Comparison, run: str) -> str:
+    """Sizes are shares of FT's, or of the baseline's in a study without FT."""
+    rivals = comparison.groups[comparison.runs[run].group]
+    return next((name for name in rivals if name.rpartition("/")[2] == "FT"), rivals[0])
+
+
+def _places(measure: Measure, narrow: bool) -> int:
+    if isinstance(measure.aggregator(), SumAgg):
+        return 0
+    return 2 if narrow and measure.NAME == "DFI" else 4
+
+
+def _means(comparison: Comparison, measure: Measure, places: int, marked: bool) -> list[Cell]:
+    means = {run: comparison.mean(run, measure) for run in comparison.runs}
+    changes = comparison.changes(measure) if marked else {}
+    cells = []
+    for run, mean in means.items():
+        rivals = [means[name] for name in comparison.groups[comparison.runs[run].group]]
+        leads = len(rivals) > 1 and mean == max(
+            rivals, key=lambda value: value * direction(measure)
+        )
+        significant = run in changes and changes[run].significant
+        cells.append(Cell(number(mean, places), significant, leads and can_pick_winner(measure)))
+    return cells
+
+
+def changes_table(comparison: Comparison) -> Table:
+    """One row for each run and measure of interest, against the baseline."""
+    standings = {
+        run: standing
+        for verdict in verdicts(comparison)
+        for run, standing in verdict.standings.items()
+    }
+    deciding = comparison.plan.deciding
+    rows = []
+    for measure in dict.fromkeys([*comparison.plan.detailed, *([deciding] if standings else [])]):
+        for run, change in comparison.changes(measure).items():
+            difference, low, high = (
+                number(v, sign="+") for v in (change.difference, change.low, change.high)
+            )
+            p = (
+                f"{change.p_corrected:.4f}"
+                if change.p_corrected >= 1e-4
+                else f"{change.p_corrected:.1e}"
+            )
+            counts = map(str, (change.wins, change.ties, change.losses))
+            standing = [standings[run] if measure == deciding else ""] if standings else []
+            rows.append([run, str(measure), difference, f"{low} to {high}", *counts, p, *standing])
+    headers = ["run", "measure", "change", "95% interval", "wins", "ties", "losses", "p"]
+    return Table.of_text(headers + (["verdict"] if standings else []), rows, labels=2)
+
+
+def topics_table(comparison: Comparison) -> Table:
+    records = comparison.records(by_topic=True)
+    rows = [
+        [number(v) if isinstance(v, float) else str(v) for v in record.values()]
+        for record in records
+    ]
+    return Table.of_text(list(records[0]), rows, labels=2)
