@@ -1,0 +1,3 @@
+from lexsieve.cli.app import main
+
+main()

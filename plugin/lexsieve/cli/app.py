@@ -1,0 +1,73 @@
+"""The command line's entry point, and the one place where errors become messages."""
+
+import logging
+import os
+import signal
+import sys
+
+import typer
+
+from lexsieve import __version__
+from lexsieve.cli import compare, demo, rewrite, run, search, tag, topics
+from lexsieve.core.errors import LexsieveError
+from lexsieve.core.progress import log
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    demo.demo,
+    run.run,
+    compare.compare,
+    tag.tag,
+    rewrite.rewrite,
+    topics.topics,
+    search.search,
+):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def lexsieve(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+    """Find out which words of a collection are worth indexing."""
+    if version:
+        print(__version__)
+        raise typer.Exit
+
+
+class _OncePerMessage(logging.StreamHandler):  # type: ignore[type-arg]
+    """Input that is read twice, to check it and to use it, gives its messages once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            print(message, file=sys.stderr)  # looked up now, as a progress bar may have taken it
+
+
+def main() -> None:
+    log.addHandler(_OncePerMessage())
+    log.setLevel(logging.INFO)
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our own threads share out the work
+    try:
+        app(prog_name="lexsieve")
+    except LexsieveError as error:
+        sys.exit(_fail(str(error)))
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        sys.exit(
+            _fail(f"{where}{error.strerror or error}. Put that right and run the command again.")
+        )
+
+
+def _fail(message: str) -> int:
+    print(f"lexsieve: {message}", file=sys.stderr)
+    return 2

@@ -1,0 +1,22 @@
+from typing import Annotated, Any
+
+import typer
+
+import lexsieve
+from lexsieve.cli import options as o
+from lexsieve.cli.results import print_results
+
+CONTEXT = {
+    "topics": o.option(str, "Average over these topics only.", metavar="FILE"),
+    "documents": o.option(list[str], "Documents for the report to show.", "--docs", metavar="PATH"),
+}
+
+
+@o.with_options(o.DECISION, o.RESULTS, CONTEXT, o.TOPIC_FIELDS, o.ENCODING)
+def compare(
+    runs: Annotated[list[str], typer.Argument(metavar="RUN...", help="TREC run files.")],
+    qrels: Annotated[str, typer.Option(help="The judgements.", metavar="FILE")],
+    **options: Any,
+) -> None:
+    """Score run files from any system, and test their differences."""
+    print_results(lexsieve.compare, runs, qrels, **options)

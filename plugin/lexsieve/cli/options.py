@@ -1,0 +1,120 @@
+"""Options that several commands share. Each is named after the setting that it gives."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lexsieve.engines import ENGINES
+from lexsieve.reports import RENDERERS
+
+Command = Callable[..., None]
+Documents = Annotated[
+    list[str],
+    typer.Argument(metavar="DOCS...", help="Files, folders or a tagged store; - is stdin."),
+]
+
+
+def option(kind: Any, help: str, *names: str, **details: Any) -> Any:
+    return Annotated[kind | None, typer.Option(*names, help=help, show_default=False, **details)]
+
+
+def listed(help: str) -> Any:
+    return option(
+        str,
+        help,
+        metavar="A,B",
+        callback=lambda text: text and [item.strip() for item in text.split(",")],
+    )
+
+
+def share(help: str) -> Any:
+    def parse(text: str) -> float:
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+
+    return option(float, help, parser=parse, metavar="SHARE")
+
+
+def _stop_list(name: str | None) -> list[str] | None:
+    if name in (None, "none"):
+        return None if name is None else []
+    from lexsieve.formats.source import Source
+
+    with Source(Path(name)) as source:
+        return source.text().lower().split()
+
+
+ENCODING = {
+    "encoding": option(str, "Text encoding, where UTF-8, UTF-16 or Windows-1252 is not right.")
+}
+LAYOUT = {
+    "doc_format": option(str, "The documents' format, if it is recognised wrongly."),
+    "id_field": option(str, "The field or column that holds a document's id."),
+    "text_fields": listed("The fields or columns that hold its text."),
+    "descriptor_field": option(str, "The field or column that holds its descriptors."),
+    "descriptor_delimiter": option(str, "What parts descriptors within a cell. Default: ;"),
+    **ENCODING,
+}
+TAGGING = {
+    "tagger": option(str, "An installed spaCy pipeline to use instead of the built-in tagger."),
+    "workers": option(int, "How many cores to use. Default: all, up to 8."),
+}
+REWRITING = {"rewrite_fields": listed("Rewrite only these fields, and leave the rest untouched.")}
+TOPIC_FIELDS = {"topic_fields": listed("The parts of a topic that make its query. Default: title.")}
+ENGINE = {
+    "engine": listed(f"One or more of {', '.join(ENGINES)}. Default: lucene."),
+    "model": option(str, "The ranking model. Lucene: bm25 (default), qld, tfidf."),
+    "k1": option(float, "BM25's k1."),
+    "b": option(float, "BM25's b.", "--b"),
+    "mu": option(float, "Query likelihood's mu."),
+    "stemmer": option(str, "Lucene: porter (default), krovetz, none."),
+    "stopwords": option(str, "A file of stop words, or none.", metavar="FILE", callback=_stop_list),
+    "language": option(str, "Analyse text as this language, such as de, instead of English."),
+    "depth": option(int, "Hits for each topic. Default: 1000."),
+}
+DECISION = {
+    "measures": option(list[str], "A measure to report. Repeat it for more.", "-m", "--measure"),
+    "baseline": option(str, "What the others are compared with. Default: the first."),
+    "test": option(str, "t (default), wilcoxon or randomisation."),
+    "correction": option(str, "holm (default), bonferroni or none."),
+    "decide_by": option(str, "The measure of the verdict and the gate. Default: AP."),
+    "tolerance": share("How much worse still counts as good. Default: 5%."),
+    "max_drop": share("Exit with 1 if a run's mean is more than this much worse."),
+}
+RESULTS = {
+    "format": option(str, f"One of {', '.join(RENDERERS)}."),
+    "by_topic": option(bool, "Print a row for each topic.", "--by-topic"),
+    "out": option(str, "The folder for the report and all else that is written.", metavar="DIR"),
+    "pdf": option(bool, "Save the charts as PDF as well as SVG.", "--pdf"),
+}
+
+
+def with_options(*groups: dict[str, Any]) -> Callable[[Command], Command]:
+    """Add these options to a command, which gets those that the user gave as `**options`."""
+    added = {name: annotation for group in groups for name, annotation in group.items()}
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def call(**values: Any) -> None:
+            command(
+                **{
+                    name: value
+                    for name, value in values.items()
+                    if name not in added or value is not None
+                }
+            )
+
+        *own, _ = inspect.signature(command).parameters.values()
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        more = [
+            inspect.Parameter(name, keyword, default=None, annotation=kind)
+            for name, kind in added.items()
+        ]
+        call.__signature__ = inspect.Signature(own + more)  # type: ignore[attr-defined]
+        call.__annotations__ = command.__annotations__ | added
+        return call
+
+    return decorate

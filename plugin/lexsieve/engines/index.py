@@ -1,0 +1,116 @@
+"""An index on disk: the engine's own files, the documents' ids, and a manifest."""
+
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Self
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from lexsieve.core.atomic import draft_of
+from lexsieve.core.manifest import MANIFEST, Manifest, damaged, fingerprint
+from lexsieve.engines.base import Batch, Engine
+from lexsieve.engines.settings import EngineSettings
+from lexsieve.formats.columns import trec_ids
+from lexsieve.formats.runs import Run
+
+IDS = "lexsieve-ids.jsonl"
+QUERIES_AT_ONCE = 100
+
+
+class IndexManifest(Manifest):
+    KIND = "index"
+    engine: str
+    settings: EngineSettings
+    variant: str
+    key: str
+    documents: int = 0
+    words: int = 0
+    empty: int = 0
+    postings: int = 0
+    index_bytes: int = 0
+    files: dict[str, int] = {}  # noqa: RUF012
+
+
+@dataclass(frozen=True)
+class Index:
+    folder: Path
+    manifest: IndexManifest
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        index = cls(folder, IndexManifest.read(folder))
+        if not index.is_whole():
+            raise damaged(folder / MANIFEST, "some of the index's files are missing or cut short")
+        return index
+
+    @classmethod
+    def reuse_or_build(
+        cls, engine: Engine, variant: str, text_key: Any, batches: Iterable[Batch], folder: Path
+    ) -> Self:
+        """`text_key` stands for the text of `batches`, which are only read if it has changed."""
+        key = fingerprint(
+            engine.name, engine.version() or uuid.uuid4(), engine.index_settings(), text_key
+        )
+        manifest = IndexManifest(
+            engine=engine.name, settings=engine.settings, variant=variant, key=key
+        )
+        if IndexManifest.is_in(folder):
+            found = cls(
+                folder,
+                msgspec.structs.replace(IndexManifest.read(folder), settings=engine.settings),
+            )
+            if found.manifest.key == key and found.is_whole():
+                found.manifest.write(folder)  # `search` ranks as the latest study did
+                return found
+        with draft_of(folder) as draft, tempfile.TemporaryFile(dir=folder.parent) as ids:
+            draft.mkdir()
+            manifest.postings, manifest.index_bytes = engine.build(
+                _counted(batches, manifest, ids), draft
+            )
+            ids.seek(0)
+            with (draft / IDS).open("wb") as file:
+                shutil.copyfileobj(ids, file)
+            manifest.files = _sizes(draft)
+            manifest.write(draft)
+        return cls(folder, manifest)
+
+    def is_whole(self) -> bool:
+        return self.manifest.files.items() <= _sizes(self.folder).items()
+
+    def ids(self) -> pl.Series:
+        return pl.read_ndjson((self.folder / IDS).read_bytes(), schema={"id": pl.String})["id"]
+
+    def run(self, engine: Engine, queries: Mapping[str, str], depth: int) -> Run:
+        texts = list(queries.values())
+        hits = [
+            found
+            for start in range(0, len(texts), QUERIES_AT_ONCE)
+            for found in engine.search(self.folder, texts[start : start + QUERIES_AT_ONCE], depth)
+        ]
+        topic = np.repeat(np.arange(len(hits)), [len(found.documents) for found in hits])
+        documents = np.concatenate([np.asarray(found.documents, np.int64) for found in hits])
+        columns = {
+            "topic": pl.Series(list(queries)).gather(topic),
+            "doc": trec_ids(self.ids()).gather(documents),
+            "score": np.concatenate([np.asarray(found.scores, np.float32) for found in hits]),
+        }
+        return Run.ranked(pl.DataFrame(columns))
+
+
+def _counted(batches: Iterable[Batch], manifest: IndexManifest, ids: IO[bytes]) -> Iterator[Batch]:
+    for batch in batches:
+        manifest.documents += len(batch.ids)
+        manifest.words += int(batch.words.sum())
+        manifest.empty += int((batch.words == 0).sum())
+        ids.write(pl.DataFrame({"id": batch.ids}).write_ndjson().encode())
+        yield batch
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    return {path.name: path.stat().st_size for path in folder.iterdir() if path.name != MANIFEST}

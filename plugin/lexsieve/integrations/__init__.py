@@ -1,0 +1,1 @@
+"""lexsieve inside other libraries' pipelines."""

@@ -1,0 +1,162 @@
+"""Compares run files from any system."""
+
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from lexsieve.core.errors import InputError, LexsieveError, some, unknown
+from lexsieve.core.progress import log, progress
+from lexsieve.core.workers import in_order, threads, worker_count
+from lexsieve.evaluation.comparison import Comparison
+from lexsieve.evaluation.decision import Decision
+from lexsieve.evaluation.judge import Judge, Scored
+from lexsieve.evaluation.matching import judged_queries, possibly_judged, respelt
+from lexsieve.evaluation.plan import Plan
+from lexsieve.formats.ids import match_ids
+from lexsieve.formats.qrels import Qrels, read_qrels
+from lexsieve.formats.runs import Run, read_run
+from lexsieve.formats.source import FilePath
+from lexsieve.formats.topics import read_topics
+from lexsieve.study.definition import settings_of
+
+
+def compare(
+    runs: Sequence[FilePath] | FilePath,
+    qrels: FilePath,
+    *,
+    topics: FilePath | None = None,
+    topic_fields: Sequence[str] = ("title",),
+    documents: Sequence[FilePath] = (),
+    encoding: str | None = None,
+    out: FilePath | None = None,
+    pdf: bool = False,
+    **settings: Any,
+) -> Comparison:
+    """Score run files over all judged topics, or those of `topics`. With `out`, write a report.
+
+    The settings are the fields of Decision. `documents` let the report show their text.
+    """
+    plan = Plan(settings_of(Decision, settings))
+    paths = _named(runs if isinstance(runs, list | tuple) else [runs], plan.decision.baseline)  # type: ignore[list-item]
+    judgements, queries = read_qrels(qrels, encoding), dict[str, str]()
+    if topics:
+        queries, judgements = judged_queries(
+            read_topics(topics, topic_fields, encoding), judgements
+        )
+    names = list(queries) or judgements.topics
+    scored, ids = _score(paths, judgements, names, plan, encoding)
+    if ids and (matched := respelt(judgements, ids)) is not judgements:
+        scored, _ = _score(paths, matched, names, plan, encoding)
+    comparison = Comparison(
+        scored, names, plan, queries, bool((judgements.table["grade"] > 0).all())
+    )
+    for name in scored:
+        if missing := len(comparison.without_hits(name)):
+            log.warning(
+                "%s has no hits for %d of the %d topics; they count as failures.",
+                name,
+                missing,
+                len(names),
+            )
+    if out:
+        options = {
+            "qrels": qrels,
+            "topics": topics,
+            "topic_fields": ",".join(topic_fields) if topics else None,
+        }
+        _report(
+            comparison,
+            Path(out),
+            documents,
+            encoding,
+            pdf,
+            _command(paths, options | asdict(plan.decision)),
+        )
+    return comparison
+
+
+def _named(runs: Sequence[FilePath], baseline: str | None) -> dict[str, FilePath]:
+    """Runs go by file name, or by path where names repeat. The baseline comes first."""
+    if not runs:
+        raise LexsieveError("no runs. Name one or more run files.")
+    counts = Counter(Path(path).name for path in set(map(str, runs)))
+    paths = {Path(path).name if counts[Path(path).name] == 1 else str(path): path for path in runs}
+    if baseline is None:
+        return paths
+    first = next((name for name, path in paths.items() if baseline in (name, str(path))), None)
+    if first is None:
+        raise unknown("baseline", baseline, paths)
+    return {first: paths[first]} | paths
+
+
+def _score(
+    paths: dict[str, FilePath], qrels: Qrels, topics: list[str], plan: Plan, encoding: str | None
+) -> tuple[dict[str, Scored], set[str]]:
+    """Also returns the runs' ids that may be a judged document's but for leading zeros."""
+    judge, judged = Judge(qrels, topics, plan.computed), qrels.topics
+    has_numbers = qrels.table["doc"].str.contains(r"^\d+$").any()
+
+    def score(path: FilePath) -> tuple[Scored, list[str]]:
+        run = _with_judged_topics(read_run(path, encoding), judged, path, qrels.source)
+        return judge.score(run), possibly_judged(
+            run.table["doc"], qrels
+        ).to_list() if has_numbers else []
+
+    scored, ids, workers = {}, set[str](), min(worker_count(None), 4)
+    with threads(workers) as pool, progress("Scoring", len(paths)) as advance:
+        results = in_order(pool, score, paths.values(), workers + 1)
+        for name, (run, found) in zip(paths, results, strict=True):
+            scored[name] = run
+            ids.update(found)
+            advance(1)
+    return scored, ids
+
+
+def _with_judged_topics(run: Run, judged: list[str], path: FilePath, qrels: str) -> Run:
+    present = run.table["topic"].unique(maintain_order=True).to_list()
+    names = match_ids(present, judged)
+    if present and not names:
+        problem = f"shares no topic id with {qrels}: it has {some(present)}, not {some(judged)}."
+        raise InputError(path, None, f"{problem} Check that they belong together.")
+    changed = {old: new for old, new in names.items() if old != new}
+    return Run(run.table.with_columns(pl.col("topic").replace(changed))) if changed else run
+
+
+def _command(paths: dict[str, FilePath], options: dict[str, Any]) -> str:
+    words = ["lexsieve", "compare", *map(str, paths.values())]
+    for name, value in options.items():
+        option = "-m" if name == "measures" else "--" + name.replace("_", "-")
+        for item in value if isinstance(value, tuple) else [] if value is None else [value]:
+            words += [option, str(item)]
+    return shlex.join(words)
+
+
+def _report(
+    comparison: Comparison,
+    out: Path,
+    documents: Sequence[FilePath],
+    encoding: str | None,
+    pdf: bool,
+    command: str,
+) -> None:
+    from lexsieve.core.locks import locked
+    from lexsieve.formats.document import Layout
+    from lexsieve.reports.cases import Case, Evidence
+    from lexsieve.study.evidence import evidence_from_documents
+    from lexsieve.study.output import Output
+    from lexsieve.study.report import REPORT_FILES, write_report
+    from lexsieve.tagging.store import documents_of
+
+    def gather(cases: list[Case]) -> Evidence:
+        texts = documents_of(documents, Layout(encoding=encoding)) if documents else ()
+        return evidence_from_documents(comparison, cases, texts)
+
+    with locked(out):
+        output = Output(out)
+        output.check_free(REPORT_FILES)
+        write_report(comparison, output, gather, command, {}, pdf)

@@ -1,0 +1,89 @@
+"""A study's settings, and the TOML file that holds them. Keys are the command line's options."""
+
+import os
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any, Self, TypeVar, get_type_hints
+
+import msgspec
+
+from lexsieve.core.errors import InputError, LexsieveError, unknown
+from lexsieve.engines.settings import EngineSettings
+from lexsieve.evaluation.decision import Decision
+from lexsieve.formats.document import Layout
+from lexsieve.formats.source import STDIN, FilePath, Source
+
+VERSION = 1
+DEFAULT_VARIANTS = ("FT", "FT+NP", "NP", "N", "JJ", "RB", "VB")
+PATHS = ("topics", "qrels")
+Settings = TypeVar("Settings")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study(Layout, EngineSettings, Decision):
+    documents: tuple[str, ...] = ()
+    topics: str | None = None
+    qrels: str | None = None
+    dataset: str | None = None
+    topic_fields: tuple[str, ...] = ("title",)
+    variants: tuple[str, ...] = DEFAULT_VARIANTS
+    rewrite_fields: tuple[str, ...] = ()
+    tagger: str | None = None  # a store's own, or else the built-in one
+    engine: tuple[str, ...] = ("lucene",)
+    depth: int = 1000
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        """Paths in the file are relative to it."""
+        with Source(path) as source:
+            text = source.text()
+        try:
+            values = tomllib.loads(text)
+            if values.pop("version", VERSION) != VERSION:
+                raise LexsieveError("a newer lexsieve wrote this study. Upgrade lexsieve.")
+            study = settings_of(cls, values)
+        except (tomllib.TOMLDecodeError, LexsieveError) as error:
+            raise InputError(path, None, str(error)) from None
+        return study.with_paths(lambda name: os.path.normpath(Path(path).resolve().parent / name))
+
+    def to_toml(self, folder: Path) -> str:
+        """The text of a study file that will stand in `folder`."""
+        study = self.with_paths(lambda name: _relative(name, folder))
+        values = {name: value for name, value in vars(study).items() if value is not None}
+        values = {
+            name: value for name, value in values.items() if value != () or name == "stopwords"
+        }
+        own_first = sorted(values.items(), key=lambda item: item[0] not in Study.__annotations__)
+        return msgspec.toml.encode({"version": VERSION, **dict(own_first)}).decode()
+
+    def with_paths(self, change: Callable[[str], str]) -> Self:
+        paths = {name: change(value) for name in PATHS if (value := getattr(self, name))}
+        documents = tuple(name if name == STDIN else change(name) for name in self.documents)
+        return replace(self, documents=documents, **paths)  # type: ignore[arg-type]
+
+    def part(self, kind: type[Settings]) -> Settings:
+        return kind(**{field.name: getattr(self, field.name) for field in fields(kind)})  # type: ignore[arg-type]
+
+
+def settings_of(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
+    """Check settings from a file or a caller. A single item may stand for a list of one."""
+    types = get_type_hints(kind)
+    plain = {}
+    for name, value in values.items():
+        if name not in types:
+            raise unknown("setting", name, types)
+        plain[name] = msgspec.to_builtins(value, enc_hook=str)
+        if "tuple" in str(types[name]) and isinstance(plain[name], str):
+            plain[name] = [plain[name]]
+    try:
+        return msgspec.convert(plain, kind)
+    except msgspec.ValidationError as error:
+        raise LexsieveError(f"bad setting: {str(error).replace('$.', '')}. Correct it.") from None
+
+
+def _relative(name: str, folder: Path) -> str:
+    path = Path(name).resolve()
+    same_drive = path.drive == folder.resolve().drive
+    return Path(os.path.relpath(path, folder.resolve()) if same_drive else path).as_posix()

@@ -1,0 +1,153 @@
+"""Looks up the documents that the report shows, and what each variant dropped from them."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from itertools import pairwise
+
+import numpy as np
+import Stemmer
+
+from lexsieve.core.arrays import Array, following, previous
+from lexsieve.evaluation.comparison import Comparison
+from lexsieve.formats.document import Document
+from lexsieve.formats.ids import trec_id
+from lexsieve.reports.cases import Case, Evidence, rankings_of
+from lexsieve.tagging.shard import TaggedShard
+from lexsieve.tagging.store import Store
+from lexsieve.variants.expression import Variant
+from lexsieve.variants.rewriting import Rewritten
+
+TITLE_LENGTH, LONGEST_TEXT, ALL_TEXTS = 110, 20_000, 1_500_000
+WORD = re.compile(r"[^\W_]+")
+UNMARKED = frozenset(
+    [
+        "a",
+        "an",
+        "and",
+        "are",
+        "as",
+        "at",
+        "be",
+        "but",
+        "by",
+        "for",
+        "if",
+        "in",
+        "into",
+        "is",
+        "it",
+        "no",
+        "not",
+        "of",
+        "on",
+        "or",
+        "s",
+        "such",
+        "that",
+        "the",
+        "their",
+        "then",
+        "there",
+        "these",
+        "they",
+        "this",
+        "to",
+        "was",
+        "will",
+        "with",
+    ]
+)
+
+
+class _Gatherer:
+    def __init__(self, comparison: Comparison, cases: list[Case]) -> None:
+        self.evidence = Evidence()
+        self._comparison = comparison
+        self.cases: dict[str, list[Case]] = {}
+        for case in cases:
+            if case.moved:
+                self.cases.setdefault(case.moved, []).append(case)
+        self.wanted = set(self.cases).union(
+            *(top["doc"] for top in rankings_of(comparison, cases).values())
+        )
+        self._length = min(LONGEST_TEXT, ALL_TEXTS // max(len(self.cases), 1))
+        self._stem = Stemmer.Stemmer("porter").stemWords
+
+    def add(self, name: str, texts: Iterable[str]) -> None:
+        """`texts` are the document's fields, which the page shows with one character between."""
+        fields = list(texts)
+        title = " ".join(next(filter(None, fields), "")[: 2 * TITLE_LENGTH].split())
+        self.evidence.titles[name] = _cut(title, TITLE_LENGTH)
+        if name not in self.cases:
+            return
+        self.evidence.texts[name] = text = _cut(" ".join(fields), self._length)
+        words = sorted(set(WORD.findall(text.lower())) - UNMARKED)
+        stems = self._stem(words)
+        for number in {case.number for case in self.cases[name]}:
+            query = self._comparison.queries.get(self._comparison.topics[number], "")
+            asked = set(self._stem(WORD.findall(query.lower())))
+            matching = [word for word, stem in zip(words, stems, strict=True) if stem in asked]
+            self.evidence.matches.setdefault(number, {})[name] = matching
+
+
+def evidence_from_documents(
+    comparison: Comparison, cases: list[Case], documents: Iterable[Document]
+) -> Evidence:
+    gatherer = _Gatherer(comparison, cases)
+    for document in documents:
+        if (name := trec_id(document.id)) in gatherer.wanted:
+            gatherer.add(name, document.fields.values())
+    return gatherer.evidence
+
+
+def evidence_from_store(
+    comparison: Comparison,
+    cases: list[Case],
+    store: Store,
+    variants: Mapping[str, Variant],
+    fields: Collection[str],
+) -> Evidence:
+    gatherer = _Gatherer(comparison, cases)
+    evidence = gatherer.evidence
+    for entry in store.manifest.shards:
+        names = map(trec_id, store.catalogue(entry).ids)
+        places = {name: place for place, name in enumerate(names) if name in gatherer.wanted}
+        if not places:
+            continue
+        shard = store.tagged_shard(entry)
+        texts = shard.by_document(shard.field_texts())
+        edges: dict[str, Array] = {}
+        for name, place in places.items():
+            gatherer.add(name, texts[place])
+            for run in {case.run for case in gatherer.cases.get(name, ())}:
+                if run not in edges:
+                    edges[run] = _dropped_edges(
+                        shard, Rewritten(shard, variants[run], fields).kept()
+                    )
+                lengths = _lengths(shard, place, edges[run], len(evidence.texts[name]))
+                evidence.dropped.setdefault(run, {})[name] = lengths
+    return evidence
+
+
+def _dropped_edges(shard: TaggedShard, kept: Array) -> Array:
+    """The byte offsets at which stretches of dropped words begin and end, in turn."""
+    dropped = shard.is_word & ~kept
+    goes_on = dropped & following(dropped) & (shard.field_of == following(shard.field_of, -1))
+    starts, ends = (
+        shard.tokens.starts[dropped & ~previous(goes_on)],
+        shard.tokens.ends[dropped & ~goes_on],
+    )
+    return np.stack([starts, ends], axis=1).ravel().astype(np.int64)
+
+
+def _lengths(shard: TaggedShard, place: int, edges: Array, shown: int) -> list[int]:
+    first, last = shard.field_bounds[place : place + 2]
+    start, end = shard.field_ends[first - 1] + 1 if first else 0, shard.field_ends[last - 1]
+    end = min(end, start + 4 * shown)
+    low, high = np.searchsorted(edges, [start, end + 1])
+    offsets = [start, *edges[low:high].tolist(), end]
+    return [len(shard.text[a:b].decode(errors="ignore")) for a, b in pairwise(offsets)]
+
+
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else text[:length] + "…"

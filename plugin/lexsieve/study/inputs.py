@@ -1,0 +1,83 @@
+"""A study's topics, judgements and documents, read and checked against each other."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+
+from lexsieve.core.errors import LexsieveError, some
+from lexsieve.core.progress import log
+from lexsieve.evaluation.matching import judged_queries, possibly_judged, respelt
+from lexsieve.formats.columns import trec_ids
+from lexsieve.formats.datasets import Dataset
+from lexsieve.formats.document import Document, Layout
+from lexsieve.formats.qrels import Qrels, read_qrels
+from lexsieve.formats.topics import read_topics
+from lexsieve.study.definition import Study
+from lexsieve.tagging.store import Store, build_store, documents_of, existing_store
+from lexsieve.tagging.tagger import BUILT_IN
+from lexsieve.variants.rewriting import check_fields
+
+
+class Inputs:
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        if bool(study.documents) == bool(study.dataset):
+            raise LexsieveError("give either documents, with --topics and --qrels, or --dataset.")
+        self._dataset = dataset = Dataset(study.dataset) if study.dataset else None
+        if study.topics:
+            topics = read_topics(study.topics, study.topic_fields, study.encoding)
+        elif dataset:
+            topics = dataset.topics(study.topic_fields)
+        else:
+            raise LexsieveError("a study needs topics. Give --topics.")
+        if study.qrels:
+            qrels = read_qrels(study.qrels, study.encoding)
+        elif dataset:
+            qrels = dataset.qrels()
+        else:
+            raise LexsieveError("a study needs judgements. Give --qrels.")
+        self.queries, self.qrels = judged_queries(topics, qrels)
+
+    def store(self, folder: Path, workers: int | None) -> Store:
+        """Tag the documents, once they have passed every check. Respells `qrels` to match them."""
+        study = self._study
+        if store := existing_store(study.documents, study.tagger):
+            self._check(store)
+            return store
+        return build_store(
+            self._documents(), folder, study.tagger or BUILT_IN, workers, self._check
+        )
+
+    def _check(self, store: Store) -> None:
+        check_fields(self._study.rewrite_fields, store.manifest.fields)
+        self.qrels = _against_collection(self.qrels, store)
+
+    def _documents(self) -> Iterator[Document]:
+        layout = self._study.part(Layout)
+        return (
+            self._dataset.documents(layout)
+            if self._dataset
+            else documents_of(self._study.documents, layout)
+        )
+
+
+def _against_collection(qrels: Qrels, store: Store) -> Qrels:
+    shards = (trec_ids(pl.Series(store.catalogue(entry).ids)) for entry in store.manifest.shards)
+    present = {name for ids in shards for name in possibly_judged(ids, qrels)}
+    qrels = respelt(qrels, present)
+    judged = qrels.table["doc"].unique(maintain_order=True).to_list()
+    absent = [name for name in judged if name not in present]
+    if len(absent) == len(judged):
+        raise LexsieveError(
+            f"no document that {qrels.source} judges is in the collection: it has {some(judged)}, and the "
+            f"collection {some(store.catalogue(store.manifest.shards[0]).ids)}. Check that they belong together."
+        )
+    if absent:
+        log.warning(
+            "%d of %d judged documents are not in the collection (%s). Relevant ones count as missed.",
+            len(absent),
+            len(judged),
+            some(absent),
+        )
+    return qrels

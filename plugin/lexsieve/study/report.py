@@ -1,0 +1,42 @@
+"""Writes a Comparison's page, charts and pairs for judging."""
+
+import platform
+from collections.abc import Callable, Mapping
+from importlib.metadata import version
+
+from lexsieve import __version__
+from lexsieve.core.progress import log
+from lexsieve.evaluation.comparison import Comparison
+from lexsieve.reports.cases import Case, Evidence, cases_of
+from lexsieve.reports.data import unjudged_csv
+from lexsieve.study.output import Output
+
+REPORT, UNJUDGED = "report.html", "unjudged.csv"
+REPORT_FILES = (REPORT, UNJUDGED)
+
+
+def write_report(
+    comparison: Comparison,
+    output: Output,
+    gather: Callable[[list[Case]], Evidence],
+    settings: str,
+    versions: Mapping[str, str],
+    pdf: bool,
+) -> None:
+    from lexsieve.reports.charts import chart_files
+    from lexsieve.reports.page import to_html
+
+    charts = chart_files(comparison, ["svg", "pdf"] if pdf else ["svg"])
+    for name, content in charts.items():
+        output.write(f"charts/{name}", content)
+    output.write(UNJUDGED, unjudged_csv(comparison))
+    ours = {
+        "lexsieve": __version__,
+        "Python": platform.python_version(),
+        "ir_measures": version("ir_measures"),
+    }
+    cases = cases_of(comparison)
+    output.write(
+        REPORT, to_html(comparison, cases, gather(cases), charts, settings, ours | dict(versions))
+    )
+    log.info("Report: %s", output.folder / REPORT)

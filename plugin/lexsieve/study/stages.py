@@ -1,0 +1,82 @@
+"""The stages of a study, one at a time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from lexsieve.formats.document import Document, Layout
+from lexsieve.formats.documents import read_documents
+from lexsieve.formats.source import FilePath
+from lexsieve.study.definition import settings_of
+from lexsieve.tagging.shard import Shard, TaggedShard, batched
+from lexsieve.tagging.store import Store, build_store, documents_of, existing_store
+from lexsieve.tagging.tagger import BUILT_IN, load_tagger, tag_stream
+from lexsieve.variants.expression import parse_variant
+from lexsieve.variants.rewriting import Rewritten, check_fields
+
+Documents = FilePath | Sequence[FilePath] | Iterable[Document]
+
+
+def tag(
+    documents: Documents,
+    out: FilePath,
+    *,
+    tagger: str = BUILT_IN,
+    workers: int | None = None,
+    **layout: Any,
+) -> Store:
+    """Tag documents into a store at `out`. A build that was stopped goes on where it was."""
+    return build_store(_read(documents, settings_of(Layout, layout)), Path(out), tagger, workers)
+
+
+def rewrite(
+    documents: Documents,
+    variant: str,
+    *,
+    rewrite_fields: Sequence[str] = (),
+    tagger: str | None = None,
+    workers: int | None = None,
+    **layout: Any,
+) -> Iterator[dict[str, Any]]:
+    """Each document under a variant, as a row `{"id", "contents"}`."""
+    parsed = parse_variant(variant)
+    for shard in tagged_shards(
+        documents, settings_of(Layout, layout), tagger, workers, rewrite_fields
+    ):
+        for name, contents in zip(
+            shard.catalogue.ids, Rewritten(shard, parsed, rewrite_fields).contents(), strict=True
+        ):
+            yield {"id": name, "contents": contents}
+
+
+def tagged_shards(
+    documents: Documents,
+    layout: Layout,
+    tagger: str | None,
+    workers: int | None,
+    fields: Sequence[str] = (),
+) -> Iterator[TaggedShard]:
+    """From a store, or tagged on the way. Files are checked in full first; a stream cannot be."""
+    paths = _paths(documents)
+    if store := existing_store(paths, tagger):
+        check_fields(fields, store.manifest.fields)
+        return iter(store)
+    load_tagger(tagger or BUILT_IN)
+    if paths and all(Path(path).is_file() or Path(path).is_dir() for path in paths):
+        check_fields(
+            fields, sorted({name for document in _read(paths, layout) for name in document.fields})
+        )
+    return tag_stream(map(Shard.of, batched(_read(documents, layout))), tagger or BUILT_IN, workers)
+
+
+def _paths(documents: Documents) -> list[FilePath]:
+    if isinstance(documents, str | PathLike):
+        return [documents]
+    items = documents if isinstance(documents, Sequence) else ()
+    return [item for item in items if isinstance(item, str | PathLike)]
+
+
+def _read(documents: Documents, layout: Layout) -> Iterator[Document]:
+    paths = _paths(documents)
+    return documents_of(paths, layout) if paths else read_documents([documents], layout)  # type: ignore[list-item]
