@@ -18,9 +18,14 @@ from lexsieve.core.arrays import Array
 OPTIONS = [
     "-XX:+UseSerialGC",
     "-Xmn96m",
-    "-XX:-UsePerfData",
     "-Xss16m",
+    "-XX:-UsePerfData",
     "-XX:+ExitOnOutOfMemoryError",
+    # By default the optimising compiler costs a small study more time than it saves.
+    "-XX:Tier4InvocationThreshold=200000",
+    "-XX:Tier4MinInvocationThreshold=40000",
+    "-XX:Tier4CompileThreshold=600000",
+    "-XX:Tier4BackEdgeThreshold=1600000",
 ]
 
 

@@ -6,12 +6,15 @@ A process can hold only one JVM, and cannot fork once it has, so the user's proc
 import os
 import threading
 from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.managers import BaseManager
+from multiprocessing.util import Finalize
 from pkgutil import resolve_name
 from typing import Any
 
-from lexsieve.core.errors import LexsieveError
+from loky.backend import get_context
+
+from lexsieve.core.errors import LexsieveError, WorkerError
 from lexsieve.core.workers import follow_parent
 
 
@@ -21,46 +24,40 @@ class Jvm:
     def __init__(self, host: str, *arguments: Any) -> None:
         self._host, self._arguments = host, arguments
         self._lock = threading.Lock()
-        self._proxy: Future[Any] | None = None
         self._manager: Any = None
+        self._proxy: Any = None
 
-    def start(self) -> Future[Any]:
-        from loky.backend import get_context
-
+    def start(self) -> None:
+        """Returns at once. Java goes on starting in the child."""
         with self._lock:
-            if self._proxy is None:
+            if self._manager is None:
                 # loky's processes, unlike multiprocessing's, never rerun the user's script.
-                self._manager = _Manager(ctx=get_context("loky"))
-                starter = ThreadPoolExecutor(1)
-                self._proxy = starter.submit(self._connect)
-                starter.shutdown(wait=False)
-            return self._proxy
-
-    def _connect(self) -> Any:
-        self._manager.start(_prepare_child, (os.getpid(),))
-        return self._manager.Host(self._host, self._arguments)
+                manager: Any = _Manager(ctx=get_context("loky"))
+                manager.start(_prepare_child, (os.getpid(),))
+                self._manager, self._proxy = manager, manager.Host(self._host, self._arguments)
 
     def call(self, method: str, *arguments: Any) -> Any:
         try:
-            return self.start().result().call(method, arguments)
+            self.start()
+            return self._proxy.call(method, arguments)
         except (EOFError, ConnectionError, FileNotFoundError):
-            raise LexsieveError(
-                "the engine's Java process died, perhaps for lack of memory. Run the command again to resume."
+            raise WorkerError(
+                "the engine's Java process died, perhaps for lack of memory. "
+                "Run the command again to resume."
             ) from None
 
     def close(self) -> None:
-        with self._lock:
-            if self._proxy and not self._proxy.exception():
-                self._manager.shutdown()
+        if self._manager:
+            self._manager.shutdown()
 
 
 class _Host:
     def __init__(self, host: str, arguments: Sequence[Any]) -> None:
-        self._target = resolve_name(host)(*arguments)
+        self._target = ThreadPoolExecutor(1).submit(lambda: resolve_name(host)(*arguments))
 
     def call(self, method: str, arguments: Sequence[Any]) -> Any:
         try:
-            return getattr(self._target, method)(*arguments)
+            return getattr(self._target.result(), method)(*arguments)
         except Exception as error:
             if type(error).__module__.startswith(("builtins", "lexsieve")):
                 raise
@@ -80,3 +77,6 @@ def _prepare_child(parent: int) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     for stream in (1, 2):  # Java's logs are not the user's business
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    # Nothing here needs an orderly end, and Java's takes a second. This runs after the
+    # manager's own clean-up, which has priority -100.
+    Finalize(None, os._exit, (0,), exitpriority=-1000)
