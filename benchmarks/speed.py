@@ -5,6 +5,7 @@ usage: speed.py [NAME...]      (default: all)
 
 import gzip
 import random
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -113,7 +114,30 @@ def _shaken(run, path, seed):
     return path
 
 
-BENCHMARKS = {function.__name__: function for function in (tagging, study, compare)}
+def descriptors(folder):
+    """The peer's own clock covers its work on text already in memory; ours, the whole process."""
+    train, dev, labels = (
+        collection(f"tib-sid/{name}")
+        for name in ("train.jsonl.gz", "dev.jsonl.gz", "vocabulary.tsv")
+    )
+    all_subjects = "import runpy, sys; p = runpy.run_path(sys.argv[1]); p['study'](*map(p['load'], sys.argv[2:]), None)"
+    theirs = measure(sys.executable, "-c", all_subjects, peer("omikuji_peer.py")[1], train, dev)
+    result = re.search(r"RESULT .* train (\d+) s, assign (\d+) docs/s", theirs.output)
+    print(result[0])
+    ours = measure(
+        *LEXSIEVE, "descriptors", "train", train, "--vocabulary", labels, "--out", folder / "model"
+    )
+    yield "descriptors train, TIB-SID", ours, theirs._replace(seconds=int(result[1]))
+    ours = median(lambda _: measure(*LEXSIEVE, "descriptors", "assign", folder / "model", dev))
+    documents = ours.output.count("\n")
+    yield (
+        f"descriptors assign, {documents:,} documents",
+        ours,
+        theirs._replace(seconds=documents / int(result[2])),
+    )
+
+
+BENCHMARKS = {function.__name__: function for function in (tagging, study, compare, descriptors)}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or BENCHMARKS:

@@ -29,7 +29,7 @@ def test_ft_is_anserini_and_variants_lose_nothing(here, name):
 
 
 def test_a_dataset_from_ir_datasets(here):
-    cached = here.write("cache/downloads/1730f7be572d95a5a4b56c59a7b900a5", b"")
+    cached = here.write("cache/cranfield/cran.tar.gz", b"")
     shutil.copyfile(collection("cranfield/cran.tar.gz"), cached)
     runs = here.results(
         "run", "--dataset", "cranfield", "--variants", "FT", IR_DATASETS_HOME=str(here / "cache")

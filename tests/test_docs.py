@@ -2,6 +2,7 @@ import re
 import shutil
 
 import pytest
+
 from support import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "training/MODEL_CARD.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -24,7 +24,7 @@ FORMS = {
     '{"id": "NA", "title": null, "body": "Wind blows."}]',
     "tsv": TSV,
     "tsv with a header": "Text\tID\tTitle\nSteel rusts.\t007\tCafé bridges\nWind blows.\tNA\t\n",
-    "spreadsheet": 'Export of May;;\n;;\nDoc ID;TITLE;Abstract\n'
+    "spreadsheet": "Export of May;;\n;;\nDoc ID;TITLE;Abstract\n"
     '007;Café bridges;"Steel\nrusts."\n;;\nNA;;Wind blows.\n',
     "smart": ".I 007\n.T\nCafé bridges\n.A\nSomeone\n.W\nSteel\nrusts.\n.X\n1 2 3\n.I NA\n.W\nWind blows.\n",
     "trec": "<DOC>\n<DOCNO> 007 </DOCNO><FILEID>x</FILEID>\n"

@@ -16,9 +16,14 @@ from .reports import render as render
 from .study.compare import compare as compare
 from .study.definition import Study as Study
 from .study.demo import demo as demo
+from .study.descriptors import assign_descriptors as assign_descriptors
+from .study.descriptors import evaluate_descriptors as evaluate_descriptors
+from .study.descriptors import load_descriptor_model as load_descriptor_model
+from .study.descriptors import study_descriptors as study_descriptors
+from .study.descriptors import train_descriptors as train_descriptors
+from .study.rewrite import rewrite as rewrite
 from .study.run import run as run
 from .study.search import search as search
-from .study.stages import rewrite as rewrite
 from .study.stages import tag as tag
 from .tagging.store import Store as Store
 from .variants.categories import register_category as register_category

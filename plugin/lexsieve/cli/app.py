@@ -8,7 +8,7 @@ import sys
 import typer
 
 from lexsieve import __version__
-from lexsieve.cli import compare, demo, rewrite, run, search, tag, topics
+from lexsieve.cli import compare, demo, descriptors, rewrite, run, search, tag, topics
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.progress import log
 
@@ -28,6 +28,7 @@ for command in (
     search.search,
 ):
     app.command()(command)
+app.add_typer(descriptors.app, name="descriptors")
 
 
 @app.callback(invoke_without_command=True)
@@ -56,7 +57,9 @@ def main() -> None:
     log.setLevel(logging.INFO)
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our own threads share out the work
+    # Our own threads share out the work, so the libraries' must not spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     try:
         app(prog_name="lexsieve")
     except LexsieveError as error:

@@ -62,7 +62,14 @@ TAGGING = {
     "tagger": option(str, "An installed spaCy pipeline to use instead of the built-in tagger."),
     "workers": option(int, "How many cores to use. Default: all, up to 8."),
 }
-REWRITING = {"rewrite_fields": listed("Rewrite only these fields, and leave the rest untouched.")}
+VOCABULARY = {
+    "vocabulary": option(str, "Labels for descriptors: TSV, CSV or SKOS.", metavar="FILE")
+}
+REWRITING = {
+    "rewrite_fields": listed("Rewrite only these fields, and leave the rest untouched."),
+    "descriptor_model": option(str, "The model or term bank behind DESC.", metavar="MODEL"),
+    **VOCABULARY,
+}
 TOPIC_FIELDS = {"topic_fields": listed("The parts of a topic that make its query. Default: title.")}
 ENGINE = {
     "engine": listed(f"One or more of {', '.join(ENGINES)}. Default: lucene."),

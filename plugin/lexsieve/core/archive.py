@@ -17,9 +17,10 @@ def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
         np.savez(file, **arrays)
 
 
-def read_arrays(path: Path, *names: str) -> list[Array]:
+def read_archive(path: Path, *names: str) -> dict[str, Array]:
+    """These arrays, or all of them."""
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-            return [arrays[name] for name in names]
+            return {name: arrays[name] for name in names or arrays}
     except (BadZipFile, EOFError, KeyError, NotImplementedError, OSError, ValueError) as error:
         raise damaged(path, error) from None

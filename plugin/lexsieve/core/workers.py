@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import TypeVar
 
 from lexsieve.core.errors import LexsieveError, WorkerError
@@ -16,12 +17,17 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def worker_count(requested: int | None) -> int:
+@cache
+def cores() -> int:
     from loky import cpu_count
 
+    return min(int(cpu_count()), 8)
+
+
+def worker_count(requested: int | None) -> int:
     if requested is not None and requested < 1:
         raise LexsieveError(f"--workers must be 1 or more, not {requested}.")
-    return requested or min(int(cpu_count()), 8)
+    return requested or cores()
 
 
 def follow_parent(parent: int) -> None:

@@ -23,6 +23,7 @@ class Batch:
     ids: list[str]
     contents: list[str]
     words: Array  # how many each has
+    descriptors: list[dict[str, str]] | None = None  # with their labels, for a field of their own
 
 
 class IndexSize(NamedTuple):

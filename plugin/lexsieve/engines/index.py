@@ -83,8 +83,14 @@ class Index:
     def is_whole(self) -> bool:
         return self.manifest.files.items() <= _sizes(self.folder).items()
 
-    def ids(self) -> pl.Series:
-        return pl.read_ndjson((self.folder / IDS).read_bytes(), schema={"id": pl.String})["id"]
+    def documents(self) -> pl.DataFrame:
+        """Id, descriptors and labels, by position."""
+        schema = {
+            "id": pl.String(),
+            "descriptors": pl.List(pl.String),
+            "labels": pl.List(pl.String),
+        }
+        return pl.read_ndjson((self.folder / IDS).read_bytes(), schema=schema)
 
     def run(self, engine: Engine, queries: Mapping[str, str], depth: int) -> Run:
         texts = list(queries.values())
@@ -97,7 +103,7 @@ class Index:
         documents = np.concatenate([np.asarray(found.documents, np.int64) for found in hits])
         columns = {
             "topic": pl.Series(list(queries)).gather(topic),
-            "doc": trec_ids(self.ids()).gather(documents),
+            "doc": trec_ids(self.documents()["id"]).gather(documents),
             "score": np.concatenate([np.asarray(found.scores, np.float32) for found in hits]),
         }
         return Run.ranked(pl.DataFrame(columns))
@@ -108,7 +114,10 @@ def _counted(batches: Iterable[Batch], manifest: IndexManifest, ids: IO[bytes]) 
         manifest.documents += len(batch.ids)
         manifest.words += int(batch.words.sum())
         manifest.empty += int((batch.words == 0).sum())
-        ids.write(pl.DataFrame({"id": batch.ids}).write_ndjson().encode())
+        rows: list[dict[str, Any]] = [{"id": name} for name in batch.ids]
+        for row, labels in zip(rows, batch.descriptors or (), strict=False):
+            row |= {"descriptors": list(labels), "labels": list(labels.values())}
+        ids.write(msgspec.json.Encoder().encode_lines(rows))
         yield batch
 
 

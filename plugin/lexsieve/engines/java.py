@@ -38,8 +38,9 @@ def start_java(jars: Sequence[str]) -> None:
 
 
 def strings(texts: Sequence[str]) -> Any:
-    """A Java String[] of texts that hold no NUL."""
-    return JClass("java.lang.String")("\0".join(texts).encode(), "UTF-8").split("\0", -1)
+    """A Java String[] in one call. A NUL becomes a space."""
+    joined = "\0".join(text.replace("\0", " ") for text in texts)
+    return JClass("java.lang.String")(joined.encode(), "UTF-8").split("\0", -1)
 
 
 def method(owner: str, name: str, *parameters: str) -> Any:

@@ -11,6 +11,7 @@ from lexsieve.core.errors import unknown
 from lexsieve.engines.java import field_reader, for_each_row, method, start_java, strings
 
 CONTENTS, ID = "contents", "id"  # Anserini's names
+DESCRIPTORS = "descriptors"
 BUFFER_MB = 96
 SIMILARITIES = {
     "bm25": "BM25Similarity",
@@ -39,7 +40,13 @@ class LuceneHost:
         lucene("search.IndexSearcher").setMaxClauseCount(1 << 30)
 
     def create(self, folder: str) -> None:
-        config = lucene("index.IndexWriterConfig")(self._analyzer)
+        as_written = JClass("java.util.Map").of(
+            DESCRIPTORS, lucene("analysis.core.WhitespaceAnalyzer")()
+        )
+        analyzer = lucene("analysis.miscellaneous.PerFieldAnalyzerWrapper")(
+            self._analyzer, as_written
+        )
+        config = lucene("index.IndexWriterConfig")(analyzer)
         config.setRAMBufferSizeMB(BUFFER_MB).setUseCompoundFile(False)
         # This policy merges only neighbours, so a document's number stays its position.
         policy = lucene("index.LogByteSizeMergePolicy")()
@@ -47,14 +54,16 @@ class LuceneHost:
         config.setMergePolicy(policy).setMergeScheduler(lucene("index.SerialMergeScheduler")())
         self._writers[folder] = lucene("index.IndexWriter")(_directory(folder), config)
 
-    def add(self, folder: str, ids: Sequence[str], contents: Sequence[str]) -> None:
+    def add(
+        self, folder: str, ids: Sequence[str], contents: Sequence[str], descriptors: Sequence[str]
+    ) -> None:
         """One Document is filled again and again, with the fields that Anserini gives it."""
         unstored = lucene("document.FieldType")()
         unstored.setIndexOptions(lucene("index.IndexOptions").DOCS_AND_FREQS)
         stored_id = lucene("document.StringField")(ID, "", lucene("document.Field$Store").YES)
         sortable_id = lucene("document.BinaryDocValuesField")(ID, lucene("util.BytesRef")())
         text = lucene("document.Field")(CONTENTS, "", unstored)
-        document = JClass("java.util.List").of(stored_id, sortable_id, text)
+        document = JClass("java.util.ArrayList")([stored_id, sortable_id, text])
 
         set_string = method(LUCENE + "document.Field", "setStringValue", "java.lang.String")
         set_bytes = JClass("java.lang.invoke.MethodHandles").filterReturnValue(
@@ -65,14 +74,15 @@ class LuceneHost:
         )
         add_document = method(LUCENE + "index.IndexWriter", "addDocument", "java.lang.Iterable")
         names = strings(ids)
-        for_each_row(
-            [
-                (set_string.bindTo(stored_id), names),
-                (set_bytes, names),
-                (set_string.bindTo(text), strings(contents)),
-            ],
-            then=add_document.bindTo(self._writers[folder]).bindTo(document),
-        )
+        steps = [
+            (set_string.bindTo(stored_id), names),
+            (set_bytes, names),
+            (set_string.bindTo(text), strings(contents)),
+        ]
+        if descriptors:
+            document.add(field := lucene("document.Field")(DESCRIPTORS, "", unstored))
+            steps.append((set_string.bindTo(field), strings(descriptors)))
+        for_each_row(steps, then=add_document.bindTo(self._writers[folder]).bindTo(document))
 
     def finish(self, folder: str) -> int:
         """Merge to one segment, and return the number of postings."""

@@ -39,8 +39,13 @@ class Layout:
     descriptor_delimiter: str = ";"
 
     def is_header(self, columns: Sequence[str]) -> bool:
-        id_column, text_columns, _ = _columns(self, tuple(columns))
-        return bool(id_column and text_columns) or (len(text_columns) > 1 and not self.id_field)
+        id_column, text_columns, descriptor_column = _columns(self, tuple(columns))
+        if self.id_field or not text_columns:
+            return bool(id_column and text_columns)
+        return bool(id_column or descriptor_column or self.text_fields or len(text_columns) > 1)
+
+    def has_id(self, row: Row) -> bool:
+        return _columns(self, tuple(row))[0] is not None
 
     def document(self, row: Row) -> Document:
         """Raises ValueError, with the remedy, for a row that is no document."""

@@ -18,9 +18,11 @@ from lexsieve.formats.rows import Rows
 from lexsieve.formats.smart import is_smart, smart_rows
 from lexsieve.formats.source import STDIN, FilePath, Source
 from lexsieve.formats.trec_documents import is_trec, trec_rows
+from lexsieve.formats.vocabulary import without_brackets
 
 Input = FilePath | Iterable[Document]
 PACKED_SUFFIX = re.compile(r"\.(gz|bz2|z)$", re.IGNORECASE)
+ANNIF_LINE = re.compile(r"\t(<[a-z]+:[^<>\s]+> *)+$", re.MULTILINE)
 DOCUMENTATION = re.compile(r"(readme|licen[cs]e|copying)(\.\w+)?|.*\.dtd", re.IGNORECASE)
 
 
@@ -35,7 +37,22 @@ def _table_rows(source: Source, layout: Layout) -> Rows:
         raise source.error(
             1, "no header with id and text columns. Give --id-field and --text-fields."
         )
-    return rows.table_rows(source, delimiter, layout.is_header)
+    for line, row in rows.table_rows(source, delimiter, layout.is_header):
+        if layout.has_id(row):
+            yield line, row
+        else:
+            yield line, {"id": _place(source, line), **row}
+
+
+def _annif_rows(source: Source, layout: Layout) -> Rows:
+    for line, (text, *subjects) in rows.cells(source, "\t"):
+        descriptors = list(map(without_brackets, " ".join(subjects).split()))
+        yield line, {"id": _place(source, line), "text": text, "descriptors": descriptors}
+
+
+def _place(source: Source, line: int) -> str:
+    """The id of a row that has none. Unlike a bare number, it cannot match a judgement by chance."""
+    return f"{Path(source.name).name}:{line}"
 
 
 def _tsv_rows(source: Source, layout: Layout) -> Rows:
@@ -57,6 +74,7 @@ FORMATS = {
     ),
     "trec": Format(lambda source, _: is_trec(source), lambda source, _: trec_rows(source)),
     "smart": Format(lambda source, _: is_smart(source), lambda source, _: smart_rows(source)),
+    "annif": Format(lambda source, _: ANNIF_LINE.search(source.head[:100_000]), _annif_rows),
     "csv": Format(
         lambda source, layout: rows.header_delimiter(source, layout.is_header), _table_rows
     ),

@@ -20,3 +20,11 @@ def _cell(value: Any) -> Any:
         value = value.replace("\r", " ")
         return "'" + value if value.lstrip().startswith(FORMULA_STARTS) else value
     return "" if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def typed_text(cell: str) -> str:
+    """A cell's text without the quote that keeps it from being a formula."""
+    cell = cell.strip()
+    return (
+        cell[1:] if cell.startswith("'") and cell[1:].lstrip().startswith(FORMULA_STARTS) else cell
+    )

@@ -17,7 +17,7 @@ from lexsieve.formats.source import STDIN, FilePath, Source
 
 VERSION = 1
 DEFAULT_VARIANTS = ("FT", "FT+NP", "NP", "N", "JJ", "RB", "VB")
-PATHS = ("topics", "qrels")
+PATHS = ("topics", "qrels", "descriptor_model", "vocabulary")
 Settings = TypeVar("Settings")
 
 
@@ -31,6 +31,8 @@ class Study(Layout, EngineSettings, Decision):
     variants: tuple[str, ...] = DEFAULT_VARIANTS
     rewrite_fields: tuple[str, ...] = ()
     tagger: str | None = None  # a store's own, or else the built-in one
+    descriptor_model: str | None = None
+    vocabulary: str | None = None
     engine: tuple[str, ...] = ("lucene",)
     depth: int = 1000
 

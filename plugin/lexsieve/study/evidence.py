@@ -1,7 +1,7 @@
 """Looks up the documents that the report shows, and what each variant dropped from them."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -14,6 +14,7 @@ from lexsieve.formats.ids import trec_id
 from lexsieve.reports.cases import Case, Evidence, rankings_of
 from lexsieve.tagging.shard import TaggedShard
 from lexsieve.tagging.store import Store
+from lexsieve.variants.context import Context
 from lexsieve.variants.expression import Variant
 from lexsieve.variants.rewriting import Rewritten
 
@@ -105,7 +106,7 @@ def evidence_from_store(
     cases: list[Case],
     store: Store,
     variants: Mapping[str, Variant],
-    fields: Collection[str],
+    context: Context,
 ) -> Evidence:
     gatherer = _Gatherer(comparison, cases)
     evidence = gatherer.evidence
@@ -122,7 +123,7 @@ def evidence_from_store(
             for run in {case.run for case in gatherer.cases.get(name, ())}:
                 if run not in edges:
                     edges[run] = _dropped_edges(
-                        shard, Rewritten(shard, variants[run], fields).kept()
+                        shard, Rewritten(shard, variants[run], context).kept()
                     )
                 lengths = _lengths(shard, place, edges[run], len(evidence.texts[name]))
                 evidence.dropped.setdefault(run, {})[name] = lengths

@@ -14,14 +14,19 @@ from lexsieve.formats.document import Document, Layout
 from lexsieve.formats.qrels import Qrels, read_qrels
 from lexsieve.formats.topics import read_topics
 from lexsieve.study.definition import Study
+from lexsieve.study.enrichment import Descriptors
 from lexsieve.tagging.store import Store, build_store, documents_of, existing_store
 from lexsieve.tagging.tagger import BUILT_IN
+from lexsieve.variants.context import Context
+from lexsieve.variants.expression import Variant
 from lexsieve.variants.rewriting import check_fields
 
 
 class Inputs:
-    def __init__(self, study: Study) -> None:
-        self._study = study
+    def __init__(self, study: Study, variants: list[Variant], workers: int) -> None:
+        self._study, self._variants = study, variants
+        self.descriptors = Descriptors(study.descriptor_model, study.vocabulary, workers)
+        self.context = Context(study.rewrite_fields, self.descriptors)
         if bool(study.documents) == bool(study.dataset):
             raise LexsieveError("give either documents, with --topics and --qrels, or --dataset.")
         self._dataset = dataset = Dataset(study.dataset) if study.dataset else None
@@ -51,6 +56,7 @@ class Inputs:
 
     def _check(self, store: Store) -> None:
         check_fields(self._study.rewrite_fields, store.manifest.fields)
+        self.descriptors.check(store, self._variants)
         self.qrels = _against_collection(self.qrels, store)
 
     def _documents(self) -> Iterator[Document]:

@@ -30,7 +30,7 @@ from lexsieve.study.inputs import Inputs
 from lexsieve.study.output import Output
 from lexsieve.study.report import REPORT_FILES, write_report
 from lexsieve.tagging.store import Store
-from lexsieve.variants.categories import BUILT_IN
+from lexsieve.variants.categories import OURS
 from lexsieve.variants.expression import Variant, parse_variant, parse_variants
 from lexsieve.variants.rewriting import Rewritten
 
@@ -91,7 +91,7 @@ def run(
         ]
         for engine in engines:
             engine.start()
-        inputs = Inputs(study)
+        inputs = Inputs(study, variants, count)
         Judge(inputs.qrels, list(inputs.queries), plan.computed)  # is every measure at hand?
         stack.enter_context(locked(Path(out)))
         output = Output(Path(out))
@@ -108,9 +108,7 @@ def run(
         write_report(
             comparison,
             output,
-            lambda cases: evidence_from_store(
-                comparison, cases, store, rewrites, study.rewrite_fields
-            ),
+            lambda cases: evidence_from_store(comparison, cases, store, rewrites, inputs.context),
             settings=f"# lexsieve run {STUDY_FILE}\n{study.to_toml(output.folder)}",
             versions={"tagger": store.manifest.tagger_identity}
             | {e.name: _described(e) for e in engines},
@@ -159,6 +157,7 @@ class _Bench:
     ) -> None:
         self._study, self._queries, self._store, self._output = study, inputs.queries, store, output
         self._judge = Judge(inputs.qrels, list(inputs.queries), plan.computed)
+        self._inputs = inputs
         self._stopped = threading.Event()
 
     def score_all(self, trials: list[Trial], workers: int) -> dict[str, Scored]:
@@ -181,12 +180,13 @@ class _Bench:
 
     def _score(self, trial: Trial) -> Scored:
         # A user's own category can change without our knowing.
-        known = set(trial.variant.categories()) <= set(BUILT_IN)
+        known = set(trial.variant.categories()) <= set(OURS)
         text_key = [
             __version__ if known else uuid.uuid4(),
             self._store.key,
             str(trial.variant),
             self._study.rewrite_fields,
+            self._inputs.descriptors.key(trial.variant),
         ]
         folder = self._output.folder / trial.index
         index = Index.reuse_or_build(
@@ -205,8 +205,13 @@ class _Bench:
         for shard in self._store:
             if self._stopped.is_set():
                 raise InterruptedError
-            rewritten = Rewritten(shard, variant, self._study.rewrite_fields)
-            yield Batch(shard.catalogue.ids, rewritten.contents(), rewritten.word_counts())
+            rewritten = Rewritten(shard, variant, self._inputs.context)
+            yield Batch(
+                shard.catalogue.ids,
+                rewritten.contents(),
+                rewritten.word_counts(),
+                rewritten.descriptors(),
+            )
             self._advance(1)
 
     def _run(self, trial: Trial, index: Index) -> Run:

@@ -12,8 +12,7 @@ from lexsieve.study.definition import settings_of
 from lexsieve.tagging.shard import Shard, TaggedShard, batched
 from lexsieve.tagging.store import Store, build_store, documents_of, existing_store
 from lexsieve.tagging.tagger import BUILT_IN, load_tagger, tag_stream
-from lexsieve.variants.expression import parse_variant
-from lexsieve.variants.rewriting import Rewritten, check_fields
+from lexsieve.variants.rewriting import check_fields
 
 Documents = FilePath | Sequence[FilePath] | Iterable[Document]
 
@@ -30,24 +29,12 @@ def tag(
     return build_store(_read(documents, settings_of(Layout, layout)), Path(out), tagger, workers)
 
 
-def rewrite(
-    documents: Documents,
-    variant: str,
-    *,
-    rewrite_fields: Sequence[str] = (),
-    tagger: str | None = None,
-    workers: int | None = None,
-    **layout: Any,
-) -> Iterator[dict[str, Any]]:
-    """Each document under a variant, as a row `{"id", "contents"}`."""
-    parsed = parse_variant(variant)
-    for shard in tagged_shards(
-        documents, settings_of(Layout, layout), tagger, workers, rewrite_fields
-    ):
-        for name, contents in zip(
-            shard.catalogue.ids, Rewritten(shard, parsed, rewrite_fields).contents(), strict=True
-        ):
-            yield {"id": name, "contents": contents}
+def store_of(
+    documents: Documents, layout: Layout, tagger: str | None, workers: int | None, folder: Path
+) -> Store:
+    """The store that was given, or else a new one in `folder`."""
+    given = existing_store(_paths(documents), tagger)
+    return given or build_store(_read(documents, layout), folder, tagger or BUILT_IN, workers)
 
 
 def tagged_shards(
@@ -56,18 +43,25 @@ def tagged_shards(
     tagger: str | None,
     workers: int | None,
     fields: Sequence[str] = (),
+    otherwise: str = BUILT_IN,
+    check_first: bool = True,
 ) -> Iterator[TaggedShard]:
-    """From a store, or tagged on the way. Files are checked in full first; a stream cannot be."""
+    """From a store, or tagged on the way, by `otherwise` if no tagger is named.
+
+    Files are checked in full first, so that no output comes before a refusal. A stream cannot be.
+    """
     paths = _paths(documents)
     if store := existing_store(paths, tagger):
         check_fields(fields, store.manifest.fields)
         return iter(store)
-    load_tagger(tagger or BUILT_IN)
-    if paths and all(Path(path).is_file() or Path(path).is_dir() for path in paths):
+    load_tagger(tagger or otherwise)
+    if check_first and paths and all(Path(path).is_file() or Path(path).is_dir() for path in paths):
         check_fields(
             fields, sorted({name for document in _read(paths, layout) for name in document.fields})
         )
-    return tag_stream(map(Shard.of, batched(_read(documents, layout))), tagger or BUILT_IN, workers)
+    return tag_stream(
+        map(Shard.of, batched(_read(documents, layout))), tagger or otherwise, workers
+    )
 
 
 def _paths(documents: Documents) -> list[FilePath]:

@@ -11,19 +11,19 @@ from lexsieve.tagging.characters import byte_offsets, fold
 from lexsieve.tagging.features import Spellings
 from lexsieve.tagging.network import CONTINUES, OUTSIDE, REACH, WEIGHTS, Network
 from lexsieve.tagging.shard import Shard, Tokens
-from lexsieve.tagging.tagset import BEGINS_PHRASE, HEAD, IN_PHRASE, WORD
-from lexsieve.tagging.tokenizer import is_alphanumeric, tokenize
+from lexsieve.tagging.tagset import BEGINS_PHRASE, HEAD, IN_PHRASE, TAG_IDS, TAGS, WORD
+from lexsieve.tagging.tokenizer import is_alphanumeric, is_upper, tokenize
 
 RULES_VERSION = 1  # raise it when the tokenizer or the phrase rules change
+IS_MODIFIER = np.isin(TAGS, ["JJ", "VBG", "VBN"])
 STRETCH = 500_000  # tokens at a time, so that one huge document needs no huge tables
 
 
-class BuiltInTagger:
-    pool = staticmethod(threads)
+class TokensOnly:
+    """For work that needs no tags, in any language that parts its words with spaces."""
 
-    def __init__(self) -> None:
-        self.identity = f"builtin {RULES_VERSION} {fingerprint(WEIGHTS.read_bytes())[:12]}"
-        self._network = Network()
+    pool = staticmethod(threads)
+    identity = f"tokens {RULES_VERSION}"
 
     def tag(self, shard: Shard) -> Tokens:
         folded = fold(shard.text)
@@ -32,6 +32,19 @@ class BuiltInTagger:
         tags, marks = self._label(folded, starts, ends, bounds)
         starts, ends = byte_offsets(shard.text, np.stack([starts, ends])).astype(np.uint32)
         return Tokens(starts, ends, tags, marks)
+
+    def _label(
+        self, folded: Array, starts: Array, ends: Array, bounds: Array
+    ) -> tuple[Array, Array]:
+        """Tags and marks. `bounds` divides the tokens into texts."""
+        is_word = is_alphanumeric(folded[starts]) | is_alphanumeric(folded[ends - 1])
+        return np.full(len(starts), TAG_IDS["XX"], np.uint8), is_word * np.uint8(WORD)
+
+
+class BuiltInTagger(TokensOnly):
+    def __init__(self) -> None:
+        self.identity = f"builtin {RULES_VERSION} {fingerprint(WEIGHTS.read_bytes())[:12]}"
+        self._network = Network()
 
     def tag_tokens(
         self, spellings: Sequence[str], tokens: Array, bounds: Array
@@ -44,15 +57,17 @@ class BuiltInTagger:
     def _label(
         self, folded: Array, starts: Array, ends: Array, bounds: Array
     ) -> tuple[Array, Array]:
-        tags, chunks = np.empty((2, len(starts)), np.uint8)
+        tags, marks = super()._label(folded, starts, ends, bounds)
+        chunks = np.empty_like(tags)
         for first in range(0, len(starts), STRETCH):
             low, high = max(first - REACH, 0), min(first + STRETCH + REACH, len(starts))
             types, tokens = Spellings.of(folded, starts[low:high], ends[low:high]).types()
             labels = self._network.predict(types, tokens, bounds.clip(low, high) - low)
             for column, predicted in zip((tags, chunks), labels, strict=True):
                 column[first:high] = predicted[first - low :]
-        is_word = is_alphanumeric(folded[starts]) | is_alphanumeric(folded[ends - 1])
-        return tags, _marks(chunks, is_word, bounds)
+        marks = _marks(chunks, marks > 0, bounds)
+        tags[_in_names(folded, starts, ends, tags, marks)] = TAG_IDS["NNP"]
+        return tags, marks
 
 
 def _marks(chunks: Array, is_word: Array, bounds: Array) -> Array:
@@ -68,3 +83,16 @@ def _marks(chunks: Array, is_word: Array, bounds: Array) -> Array:
     )
     marks[words[phrase != following(phrase, -1)]] |= HEAD
     return marks
+
+
+def _in_names(folded: Array, starts: Array, ends: Array, tags: Array, marks: Array) -> Array:
+    """The Penn Treebank tags a capitalised name's modifiers as proper nouns: Linear Algebra.
+
+    The network has learnt to distrust capitals, so that convention is put back here.
+    """
+    words = np.flatnonzero(marks & (WORD | IN_PHRASE) == WORD | IN_PHRASE)
+    words = words[is_upper(folded[starts[words]]) & ~is_upper(folded[ends[words] - 1])]
+    phrase = np.cumsum(marks & BEGINS_PHRASE > 0, dtype=np.int32)[words]
+    ends_in_name = np.zeros(phrase.max(initial=0) + 1, bool)
+    ends_in_name[phrase[marks[words] & HEAD > 0]] = True
+    return words[ends_in_name[phrase] & (marks[words] & HEAD == 0) & IS_MODIFIER[tags[words]]]

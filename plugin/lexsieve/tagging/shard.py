@@ -34,7 +34,7 @@ class Shard:
     @classmethod
     def of(cls, documents: Sequence[Document]) -> Self:
         fields = [document.fields or {"text": ""} for document in documents]
-        text = END.join(text.replace(END, " ") for each in fields for text in each.values()) + END
+        text = "".join(text.replace(END, " ") + END for each in fields for text in each.values())
         ids, descriptors = [d.id for d in documents], [d.descriptors for d in documents]
         return cls(
             Catalogue(ids, [list(each) for each in fields], descriptors),

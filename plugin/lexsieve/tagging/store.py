@@ -14,7 +14,7 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from lexsieve.core.archive import read_arrays, write_arrays
+from lexsieve.core.archive import read_archive, write_arrays
 from lexsieve.core.errors import LexsieveError, WorkerError
 from lexsieve.core.locks import locked
 from lexsieve.core.manifest import MANIFEST, Manifest, damaged, fingerprint
@@ -64,14 +64,16 @@ class Store:
     def catalogue(self, entry: ShardEntry) -> Catalogue:
         path = _text_path(self.folder, entry.key)
         try:
-            return msgspec.json.decode(read_arrays(path, "catalogue")[0].tobytes(), type=Catalogue)
+            return msgspec.json.decode(
+                read_archive(path, "catalogue")["catalogue"].tobytes(), type=Catalogue
+            )
         except msgspec.DecodeError as error:
             raise damaged(path, error) from None
 
     def shard(self, entry: ShardEntry) -> Shard:
         return Shard(
             self.catalogue(entry),
-            read_arrays(_text_path(self.folder, entry.key), "text")[0].tobytes(),
+            read_archive(_text_path(self.folder, entry.key), "text")["text"].tobytes(),
         )
 
     def tagged_shard(self, entry: ShardEntry) -> TaggedShard:
@@ -79,7 +81,7 @@ class Store:
         return TaggedShard(
             shard.catalogue,
             shard.text,
-            Tokens(*read_arrays(self.tags_path(entry), *Tokens._fields)),
+            Tokens(**read_archive(self.tags_path(entry), *Tokens._fields)),
         )
 
     def tags_path(self, entry: ShardEntry) -> Path:

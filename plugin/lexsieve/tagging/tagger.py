@@ -7,9 +7,10 @@ from functools import cache, partial
 from typing import Protocol
 
 from lexsieve.core.workers import in_order, worker_count
+from lexsieve.tagging.builtin import BuiltInTagger, TokensOnly
 from lexsieve.tagging.shard import Shard, TaggedShard, Tokens
 
-BUILT_IN = "builtin"
+BUILT_IN, TOKENS_ONLY = "builtin", "tokens-only"
 
 
 class Tagger(Protocol):
@@ -23,10 +24,8 @@ class Tagger(Protocol):
 @cache
 def load_tagger(name: str) -> Tagger:
     """The built-in tagger, or the spaCy pipeline of this name or path."""
-    if name == BUILT_IN:
-        from lexsieve.tagging.builtin import BuiltInTagger
-
-        return BuiltInTagger()
+    if name in (BUILT_IN, TOKENS_ONLY):
+        return BuiltInTagger() if name == BUILT_IN else TokensOnly()
     from lexsieve.tagging.spacy_tagger import SpacyTagger
 
     return SpacyTagger(name)

@@ -24,10 +24,13 @@ BUILT_IN: dict[str, Selector] = {
     "H": lambda shard: shard.marked(HEAD) & shard.is_word,
 }
 CATEGORIES = dict(BUILT_IN)
+DESCRIPTOR_CATEGORIES = ("DESC", "GOLD")
+ADDED = DESCRIPTOR_CATEGORIES  # these add text, and select none
+OURS = (*BUILT_IN, *ADDED)
 
 
 def register_category(name: str, select: Selector) -> None:
     """Let expressions use `name` for the tokens where `select(shard)` is true."""
-    if not re.fullmatch("[A-Za-z]+", name) or name.upper() in BUILT_IN:
+    if not re.fullmatch("[A-Za-z]+", name) or name.upper() in OURS:
         raise LexsieveError(f"{name!r} is taken, or is not just letters. Choose another name.")
     CATEGORIES[name.upper()] = select

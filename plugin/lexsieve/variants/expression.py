@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from lexsieve.core.errors import LexsieveError, excerpt, unknown
-from lexsieve.variants.categories import CATEGORIES
+from lexsieve.variants.categories import ADDED, CATEGORIES
 
 MAX_LENGTH, MAX_DEPTH, MAX_COPIES = 120, 8, 100
 FILE_NAME = str.maketrans("*(),=", "x____")
@@ -118,7 +118,10 @@ class _Parser:
                 self.fail("a weight is a whole number from 1 up, on a term that is added")
             weight = int(number)
             self.expect("*")
-        return Term(self.operand(depth), weight, removes)
+        term = Term(self.operand(depth), weight, removes)
+        if removes and (added := set(Variant((term,)).categories()) & set(ADDED)):
+            self.fail(f"{min(added)} is no part of the text, so it cannot be taken away")
+        return term
 
     def operand(self, depth: int) -> "str | Variant":
         token = self.take()
@@ -128,6 +131,6 @@ class _Parser:
             return inner
         if not token.isalpha():
             self.misplaced(token, "a category")
-        if token not in CATEGORIES:
-            raise unknown("variant", token, CATEGORIES)
+        if token not in CATEGORIES and token not in ADDED:
+            raise unknown("variant", token, [*CATEGORIES, *ADDED])
         return token

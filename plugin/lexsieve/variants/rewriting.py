@@ -2,41 +2,42 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from lexsieve.core.arrays import Array, following, previous
 from lexsieve.core.errors import LexsieveError, some
 from lexsieve.tagging.shard import TaggedShard
-from lexsieve.variants.categories import CATEGORIES
+from lexsieve.tagging.words import words_of_texts
+from lexsieve.variants.categories import CATEGORIES, DESCRIPTOR_CATEGORIES
+from lexsieve.variants.context import Context, Labelled
 from lexsieve.variants.expression import Variant
 
 
 @dataclass(frozen=True)
 class Part:
-    """One copy of each document, or `weight` copies, with only some of its tokens."""
+    """`weight` copies of each document with only some of its tokens, or of a text that is added."""
 
     kept: Array
     weight: int = 1
+    added: str | None = None  # the category
 
 
 class Rewritten:
-    """A shard under a variant. Only `fields` are rewritten, or all of them if none is named."""
+    """A shard under a variant."""
 
-    def __init__(self, shard: TaggedShard, variant: Variant, fields: Collection[str] = ()) -> None:
-        self.shard = shard
-        self._parts = _parts(variant, shard)
-        if fields:
-            wanted = {name.casefold() for name in fields}
-            names = [name.casefold() for each in shard.catalogue.fields for name in each]
-            chosen = np.array([name in wanted for name in names])[shard.field_of]
-            first, *rest = [replace(part, kept=part.kept & chosen) for part in self._parts]
-            # The other fields appear once, in their places.
-            self._parts = [
-                Part(first.kept | ~chosen),
-                replace(first, weight=first.weight - 1),
-                *rest,
-            ]
+    def __init__(self, shard: TaggedShard, variant: Variant, context: Context) -> None:
+        self.shard, self._context = shard, context
+        wanted = {name.casefold() for name in context.fields}
+        names = (name.casefold() for each in shard.catalogue.fields for name in each)
+        self._is_rewritten = np.array([not wanted or name in wanted for name in names])
+        self._scope = self._is_rewritten[shard.field_of]
+        self._parts = self._parts_of(variant)
+        if not self._scope.all():  # the other fields appear once, in their places
+            first, *rest = self._parts
+            once = replace(first, kept=first.kept | ~self._scope, weight=1)
+            self._parts = [once, replace(first, weight=first.weight - 1), *rest]
 
     def contents(self) -> list[str]:
         """Each document as one text: all fields under the first term, then under the next."""
@@ -50,13 +51,17 @@ class Rewritten:
 
     def fields(self) -> list[dict[str, str]]:
         texts = self.shard.by_document(_joined(list(self._copies())))
-        names = self.shard.catalogue.fields
-        return [dict(zip(*each, strict=True)) for each in zip(names, texts, strict=True)]
+        return [
+            dict(zip(*each, strict=True))
+            for each in zip(self.shard.catalogue.fields, texts, strict=True)
+        ]
 
     def word_counts(self) -> Array:
         counts = np.zeros(len(self.shard.catalogue.ids), np.int64)
         for part in self._parts:
             documents = self.shard.document_of[part.kept & self.shard.is_word]
+            if part.added:
+                documents = np.append(documents, words_of_texts(self._added(part.added)).document)
             counts += part.weight * np.bincount(documents, minlength=len(counts))
         return counts
 
@@ -64,42 +69,77 @@ class Rewritten:
         """The tokens that appear at all."""
         return _union(self._parts)
 
+    def descriptors(self) -> list[dict[str, str]] | None:
+        """For each document, the descriptors that the variant adds, with their labels."""
+        lists = zip(*self._labelled.values(), strict=True)
+        return (
+            [dict(pair for pairs in each for pair in pairs) for each in lists]
+            if self._labelled
+            else None
+        )
+
+    def _parts_of(self, variant: Variant) -> list[Part]:
+        parts: list[Part] = []
+        for term in variant.terms:
+            operand = (
+                self._parts_of(term.operand)
+                if isinstance(term.operand, Variant)
+                else [self._part(term.operand)]
+            )
+            if term.removes:
+                removed = _union(operand) & self.shard.is_word
+                parts = [replace(part, kept=part.kept & ~removed) for part in parts]
+            else:
+                parts += [replace(part, weight=part.weight * term.weight) for part in operand]
+        return parts
+
+    def _part(self, category: str) -> Part:
+        if category in CATEGORIES:
+            return Part(np.asarray(CATEGORIES[category](self.shard), bool) & self._scope)
+        return Part(np.zeros_like(self._scope), added=category)
+
+    @cached_property
+    def _labelled(self) -> dict[str, Labelled]:
+        used = dict.fromkeys(part.added for part in self._parts)
+        return {
+            name: self._context.descriptors(name, self.shard)
+            for name in used
+            if name in DESCRIPTOR_CATEGORIES
+        }
+
+    def _added(self, category: str) -> list[str]:
+        return [" ".join(label for _, label in pairs) for pairs in self._labelled[category]]
+
     def _copies(self) -> Iterator[list[str]]:
+        """For each copy, the text of every field."""
         shard = self.shard
         for part in self._parts:
             texts = (
                 shard.field_texts()
-                if part.kept.all()
+                if part.kept.all() and not part.added
                 else shard.kept_text(_with_joiners(shard, part.kept))
             )
+            if part.added:  # it goes into each document's last rewritten field
+                places = np.maximum.reduceat(
+                    np.arange(len(texts)) * self._is_rewritten, shard.field_bounds[:-1]
+                )
+                for place, text in zip(
+                    np.maximum(places, shard.field_bounds[:-1]).tolist(),
+                    self._added(part.added),
+                    strict=True,
+                ):
+                    texts[place] = f"{texts[place]} {text}".strip()
             yield from [texts] * part.weight
 
 
-def _parts(variant: Variant, shard: TaggedShard) -> list[Part]:
-    parts: list[Part] = []
-    for term in variant.terms:
-        if isinstance(term.operand, Variant):
-            operand = _parts(term.operand, shard)
-        else:
-            operand = [Part(np.asarray(CATEGORIES[term.operand](shard), bool))]
-        if term.removes:
-            removed = _union(operand) & shard.is_word
-            parts = [replace(part, kept=part.kept & ~removed) for part in parts]
-        else:
-            parts += [replace(part, weight=part.weight * term.weight) for part in operand]
-    return parts
-
-
 def _union(parts: list[Part]) -> Array:
-    mask: Array = np.any([part.kept for part in parts], axis=0)
-    return mask
+    return np.any([part.kept for part in parts], axis=0)
 
 
 def _with_joiners(shard: TaggedShard, kept: Array) -> Array:
     """Keep the mark that holds two kept words together, as in T-cell and and/or."""
     touches = shard.touches_next
-    mask: Array = kept | ~shard.is_word & previous(kept & touches) & touches & following(kept)
-    return mask
+    return kept | ~shard.is_word & previous(kept & touches) & touches & following(kept)
 
 
 def _joined(columns: list[list[str]]) -> list[str]:

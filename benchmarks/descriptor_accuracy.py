@@ -1,0 +1,50 @@
+"""The descriptor models on held-out test sets, and the precision that they promise."""
+
+import numpy as np
+
+import lexsieve
+from harness import collection, table
+from lexsieve.descriptors.calibration import Curve, with_truth
+from lexsieve.descriptors.corpus import Corpus
+from lexsieve.descriptors.sparse import stacked
+from lexsieve.formats.document import Layout
+from lexsieve.study.stages import tagged_shards
+
+COLLECTIONS = {
+    "Reuters": ("reuters/train.jsonl.gz", "reuters/test.jsonl.gz", None),
+    "TIB-SID": ("tib-sid/train.jsonl.gz", "tib-sid/dev.jsonl.gz", "tib-sid/vocabulary.tsv"),
+}
+
+
+def promises(model, test):
+    """Precision and recall at each request, and the recall of the best threshold in hindsight."""
+    corpus = Corpus.of(tagged_shards(test, Layout(), model.manifest.tagger, None))
+    counts = stacked([model.encoder.encode(words) for words in corpus.words])
+    answers, total = corpus.answers(model.manifest.descriptors), sum(map(len, corpus.descriptors))
+    everything = with_truth(model.scorer.predict(counts, model.policy(top=1).cut), answers)
+    curve = Curve.of(everything)
+    for request in (0.7, 0.8, 0.9):
+        policy = model.policy(precision=request)
+        right = with_truth(policy.choose(model.scorer.predict(counts, policy.cut)), answers)[
+            "right"
+        ]
+        hindsight = np.max(curve.right[curve.right / curve.assigned >= request], initial=0)
+        yield f"{right.mean():.3f} / {right.sum() / total:.3f} / {hindsight / total:.3f}"
+
+
+if __name__ == "__main__":
+    rows = []
+    for name, files in COLLECTIONS.items():
+        train, test, vocabulary = (file and collection(file) for file in files)
+        for kind in ("best", "single-term"):
+            model = lexsieve.train_descriptors(train, model=kind, vocabulary=vocabulary)
+            result = lexsieve.evaluate_descriptors(model, test)
+            figures = (result.micro.precision, result.micro.recall, result.micro.f1, result.f1_at_5)
+            rows.append(
+                [
+                    f"{name}, {kind}",
+                    *(f"{figure:.3f}" for figure in figures),
+                    *promises(model, test),
+                ]
+            )
+    table(["model", "precision", "recall", "micro-F1", "F1@5", "asked for 0.7", "0.8", "0.9"], rows)

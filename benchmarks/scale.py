@@ -1,0 +1,61 @@
+"""Time and peak memory on large made-up inputs.
+
+usage: scale.py [NAME...]      (default: all)
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from harness import LEXSIEVE, measure, table
+from synthetic import write_collection
+
+
+def compare(folder):
+    """100 runs of 250 topics at depth 1,000."""
+    random = np.random.default_rng(0)
+
+    def write(path, depth, **columns):
+        docs = np.concatenate(
+            [random.choice(20_000, depth, replace=False) + 20_000 * t for t in range(250)]
+        )
+        rows = pl.DataFrame(
+            {"topic": np.repeat(np.arange(250), depth), "q": 0, "doc": docs, **columns}
+        )
+        rows.select(
+            "topic", "q", pl.format("FBIS-DOCUMENT-{}", "doc").alias("doc"), *columns
+        ).write_csv(path, separator=" ", include_header=False)
+        return path
+
+    qrels = write(folder / "qrels", 1200, grade=random.binomial(1, 0.06, 300_000))
+    runs = [
+        write(folder / f"{n}.run", 1000, rank=1, score=random.random(250_000), name="x")
+        for n in range(100)
+    ]
+    yield (
+        "compare, 100 runs of 250,000 hits, with the report",
+        measure(*LEXSIEVE, "compare", *runs, "--qrels", qrels, "--out", folder / "out"),
+    )
+
+
+def single_term(folder):
+    """Abstracts with 15 descriptors each, out of 10,000, as in the paper."""
+    for documents in (50_000, 200_000):
+        path = write_collection(folder / "labelled.jsonl", documents * 150, descriptors=15)
+        train = ["descriptors", "train", path, "--model", "single-term", "--out", folder / "model"]
+        yield f"single-term, {documents:,} abstracts", measure(*LEXSIEVE, *train)
+
+
+BENCHMARKS = {function.__name__: function for function in (compare, single_term)}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or BENCHMARKS:
+        with tempfile.TemporaryDirectory() as scratch:
+            rows = [
+                [label, f"{m.seconds:.1f} s", f"{m.megabytes:,.0f} MB"]
+                for label, m in BENCHMARKS[name](Path(scratch))
+            ]
+            table(["task", "time", "peak memory"], rows)

@@ -1,0 +1,1 @@
+"""Assigns thesaurus descriptors to documents, with the words that caused each."""

@@ -1,0 +1,138 @@
+"""Term banks: a model's rules as a spreadsheet, which can be edited and used as a model."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from lexsieve.core.errors import excerpt
+from lexsieve.core.manifest import fingerprint
+from lexsieve.descriptors.calibration import Calibration, Cut
+from lexsieve.descriptors.encoder import Encoder
+from lexsieve.descriptors.labels import Labels
+from lexsieve.descriptors.model import DescriptorModel, ModelManifest, Rule
+from lexsieve.descriptors.occurrences import GROUP_MARKS, MARKS, keys_of_texts
+from lexsieve.descriptors.rules import NO_UNIT, Rules
+from lexsieve.descriptors.single_term import SingleTerm
+from lexsieve.descriptors.units import Units
+from lexsieve.formats import rows
+from lexsieve.formats.source import FilePath, Source
+from lexsieve.formats.spreadsheet import typed_text
+from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY
+
+COLUMNS = [
+    "descriptor",
+    "label",
+    "unit",
+    "and_unit",
+    "score",
+    "support",
+    "held_out_matches",
+    "held_out_precision",
+]
+
+
+def bank_rows(rules: Sequence[Rule]) -> list[list[object]]:
+    return [
+        [
+            r.descriptor,
+            r.label,
+            *[*r.units, ""][:2],
+            r.score,
+            r.support,
+            r.held_out_matches,
+            r.held_out_precision,
+        ]
+        for r in rules
+    ]
+
+
+def read_bank(path: FilePath) -> DescriptorModel:
+    """Every rule in the file is in force."""
+    with Source(path) as source:
+        lines, rules = _read_rules(source)
+        texts = [unit for rule in rules for unit in rule.units]
+        keys, lengths, marks = keys_of_texts(texts)
+        owner = np.repeat(np.arange(len(rules)), [len(rule.units) for rule in rules])
+        for place in np.flatnonzero(
+            (lengths < 1) | (lengths > np.where(marks == MARKS.index("STEM"), 2, 3))
+        ):
+            problem = (
+                f"the unit {excerpt(texts[place])} is not one to three words (two with /STEM)."
+            )
+            raise source.error(lines[owner[place]], f"{problem} Put the rest in and_unit.")
+    distinct, numbers = np.unique(keys, return_inverse=True)
+    labels = {
+        rule.descriptor: rule.label for rule in sorted(rules, key=lambda r: r.label != r.descriptor)
+    }
+    names = {name: number for number, name in enumerate(sorted(labels))}
+    firsts, lasts = (
+        np.searchsorted(owner, range(len(rules))),
+        np.searchsorted(owner, range(len(rules)), "right") - 1,
+    )
+    table = pl.DataFrame(
+        {
+            "unit": numbers[firsts],
+            "other": np.where(numbers[lasts] != numbers[firsts], numbers[lasts], NO_UNIT),
+            "descriptor": [names[rule.descriptor] for rule in rules],
+            "support": [rule.support for rule in rules],
+            "score": [rule.score for rule in rules],
+        }
+    )
+    needs_tags = bool(np.isin(marks, [MARKS.index(mark) for mark in GROUP_MARKS]).any())
+    manifest = ModelManifest(
+        model="single-term",
+        tagger=BUILT_IN if needs_tags else TOKENS_ONLY,
+        key=fingerprint(rules),
+        descriptors=list(names),
+        labels=[labels[name] for name in names],
+        examples=[0] * len(names),
+        rules=rules,
+    )
+    encoder = Encoder(Units("all", distinct), Labels.of([]))
+    return DescriptorModel(
+        manifest,
+        encoder,
+        SingleTerm(Calibration.uncalibrated(Cut(0)), Rules.ordered(table, len(distinct))),
+    )
+
+
+def _is_header(columns: Sequence[str]) -> bool:
+    return all(rows.find_column(columns, [name]) for name in ("descriptor", "unit"))
+
+
+def _read_rules(source: Source) -> tuple[list[int], list[Rule]]:
+    delimiter = rows.header_delimiter(source, _is_header)
+    if not delimiter:
+        raise source.error(
+            None, "neither a model's folder nor a term bank with the columns descriptor and unit."
+        )
+    lines, rules = [], []
+    for line, row in rows.table_rows(source, delimiter, _is_header):
+        cells = {rows.plain(name): typed_text(rows.text_of(value)) for name, value in row.items()}
+        descriptor, units = (
+            cells["descriptor"],
+            [cells["unit"], *filter(None, [cells.get("andunit")])],
+        )
+        score = (cells.get("score") or "1").replace(",", ".")
+        if not descriptor or not re.fullmatch(r"0?\.\d+|1(\.0*)?|0", score):
+            raise source.error(
+                line, "a rule needs a descriptor, and any score must be from 0 to 1. Correct it."
+            )
+        support = cells.get("support", "")
+        lines.append(line)
+        rules.append(
+            Rule(
+                descriptor,
+                cells.get("label") or descriptor,
+                units,
+                float(score),
+                int(support) if support.isdecimal() else 0,
+                0,
+                None,
+            )
+        )
+    if not rules:
+        raise source.error(None, "this term bank has no rules. Add some.")
+    return lines, rules
