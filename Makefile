@@ -7,7 +7,7 @@ demo: .venv/ready
 	$(BIN)/lexsieve demo
 
 test: .venv/ready
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist loadfile
 
 check: .venv/ready
 	$(BIN)/ruff check .

@@ -4,6 +4,7 @@ usage: speed.py [NAME...]      (default: all)
 """
 
 import gzip
+import os
 import random
 import re
 import sys
@@ -78,6 +79,24 @@ def study(folder):
     )
 
 
+def engines(folder):
+    """The SciFact study on the other engines, against the same study with spaCy and PyTerrier."""
+    theirs = measure(
+        sys.executable, HERE / "terrier_peer.py", *peer_inputs(folder, "SciFact"), folder / "peer"
+    )
+    url = os.environ.get("LEXSIEVE_OPENSEARCH_URL")
+    for engine in ["terrier", "smart", "lucene", *(["opensearch"] if url else [])]:
+        command = [
+            *LEXSIEVE,
+            "run",
+            *study_arguments("SciFact"),
+            "--engine",
+            engine,
+            *(["--url", url] * (engine == "opensearch")),
+        ]
+        yield f"run, SciFact, {engine}", measure(*command, "--out", folder / engine), theirs
+
+
 def compare(folder):
     qrels = folder / "qrels"
     qrels.write_bytes(gzip.decompress(collection("trec/robust03_qrels.txt.gz").read_bytes()))
@@ -137,7 +156,9 @@ def descriptors(folder):
     )
 
 
-BENCHMARKS = {function.__name__: function for function in (tagging, study, compare, descriptors)}
+BENCHMARKS = {
+    function.__name__: function for function in (tagging, study, engines, compare, descriptors)
+}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or BENCHMARKS:

@@ -3,7 +3,10 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support import Workspace
+from lexsieve import LexsieveError
+from lexsieve.engines.terrier import check_installed
+from servers import opensearch_node
+from support import Workspace, program
 
 settings.register_profile(
     "seeded",
@@ -28,3 +31,25 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("LEXSIEVE_SKIP_NOTHING"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture(scope="session")
+def opensearch_url():
+    with opensearch_node(program("opensearch")) as url:
+        yield url
+
+
+@pytest.fixture
+def engine_options(request):
+    """The command line options that choose the engine of this name."""
+
+    def options(name):
+        if name == "terrier":
+            try:
+                check_installed()
+            except LexsieveError as error:
+                pytest.skip(str(error))
+        url = ["--url", request.getfixturevalue("opensearch_url")] if name == "opensearch" else []
+        return ["--engine", name, *url]
+
+    return options

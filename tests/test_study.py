@@ -81,7 +81,7 @@ def test_the_study_file_and_a_store_repeat_the_study(here):
         (["bad.jsonl", *JUDGED], "bad.jsonl, line 61: not valid JSON"),
         ([SAMPLE_DOCS, "--topics", "other.tsv", "--qrels", SAMPLE_QRELS], "share no topic id"),
         (["other.tsv", *JUDGED], "no document that"),
-        ([SAMPLE_DOCS, "--topics", SAMPLE_TOPICS], "Give --qrels"),
+        ([SAMPLE_DOCS, "--topics", SAMPLE_TOPICS, "-m", "AP"], "Give --qrels"),
         ([*SAMPLE, "--variants", "FT,NOUNS"], "unknown variant 'NOUNS'"),
         ([*SAMPLE, "-m", "Awesomeness"], "unknown measure"),
         ([*SAMPLE, "--model", "bm26"], "Did you mean bm25"),

@@ -24,6 +24,7 @@ for command in (
     compare.compare,
     tag.tag,
     rewrite.rewrite,
+    rewrite.mapping,
     topics.topics,
     search.search,
 ):

@@ -73,13 +73,18 @@ REWRITING = {
 TOPIC_FIELDS = {"topic_fields": listed("The parts of a topic that make its query. Default: title.")}
 ENGINE = {
     "engine": listed(f"One or more of {', '.join(ENGINES)}. Default: lucene."),
-    "model": option(str, "The ranking model. Lucene: bm25 (default), qld, tfidf."),
+    "model": option(
+        str, "The ranking model, or one for each engine, such as bm25, qld, DPH or lnc.ltc."
+    ),
     "k1": option(float, "BM25's k1."),
     "b": option(float, "BM25's b.", "--b"),
     "mu": option(float, "Query likelihood's mu."),
-    "stemmer": option(str, "Lucene: porter (default), krovetz, none."),
+    "stemmer": option(str, "porter (default), none, or another that the engine has."),
     "stopwords": option(str, "A file of stop words, or none.", metavar="FILE", callback=_stop_list),
     "language": option(str, "Analyse text as this language, such as de, instead of English."),
+    "url": option(str, "The OpenSearch cluster."),
+    "mapping": option(str, "A team's own OpenSearch settings and mappings.", metavar="FILE"),
+    "query_template": option(str, 'Its own query, with "{{query}}" for the text.', metavar="FILE"),
     "depth": option(int, "Hits for each topic. Default: 1000."),
 }
 DECISION = {

@@ -2,4 +2,7 @@
 
 ENGINES = {
     "lucene": "lexsieve.engines.lucene:Lucene",
+    "terrier": "lexsieve.engines.terrier:Terrier",
+    "smart": "lexsieve.engines.smart:Smart",
+    "opensearch": "lexsieve.engines.opensearch:OpenSearch",
 }

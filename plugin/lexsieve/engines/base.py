@@ -8,11 +8,16 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, ClassVar, NamedTuple, Self
 
+import numpy as np
+
 from lexsieve.core.arrays import Array
 from lexsieve.core.errors import LexsieveError, unknown
 from lexsieve.engines import ENGINES
 from lexsieve.engines.settings import EngineSettings
 
+LANGUAGES = {"da": "danish", "de": "german", "es": "spanish", "fi": "finnish", "fr": "french"}
+LANGUAGES |= {"hu": "hungarian", "it": "italian", "no": "norwegian", "pt": "portuguese"}
+LANGUAGES |= {"nl": "dutch", "ru": "russian", "sv": "swedish", "tr": "turkish"}
 RANGES = {"k1": (0, math.inf), "b": (0, 1), "mu": (0, math.inf)}
 
 
@@ -24,11 +29,15 @@ class Batch:
     contents: list[str]
     words: Array  # how many each has
     descriptors: list[dict[str, str]] | None = None  # with their labels, for a field of their own
+    fields: list[dict[str, str]] | None = None  # for an engine that `wants_fields`
 
 
 class IndexSize(NamedTuple):
     postings: int
     index_bytes: int
+    # Parts of index_bytes, where a team's own mapping stores text too.
+    postings_bytes: int | None = None
+    stored_bytes: int | None = None
 
 
 class Hits(NamedTuple):
@@ -45,18 +54,23 @@ class Engine(ABC):
     # Each ranking model with its parameters' defaults. The first model is the default.
     models: ClassVar[Mapping[str, Mapping[str, float]]] = {"default": {}}
     stemmers: ClassVar[Sequence[str]] = ("none",)
+    options: ClassVar[Sequence[str]] = ()  # the settings that only this engine has
+    wants_fields = False
 
     def __init__(self, settings: EngineSettings | None = None) -> None:
         self.settings = settings = settings or EngineSettings()
-        self.model = self.choose_model(settings.model)
+        model = self.find_model(settings.model or next(iter(self.models)))
+        if model is None:
+            raise unknown(f"{self.name} model", settings.model or "", self.models)
+        self.model = model
+        if settings.language and (settings.stemmer or settings.stopwords is not None):
+            raise LexsieveError(
+                "--language brings its own stemmer and stop list. Leave those options out."
+            )
         self.parameters = dict(self.models.get(self.model, {}))
         for name, (lowest, highest) in RANGES.items():
             if (value := getattr(settings, name)) is None:
                 continue
-            if name not in self.parameters:
-                raise LexsieveError(
-                    f"{self.name}'s {self.model} has no {name}. Leave out --{name}."
-                )
             if not (lowest <= value <= highest and math.isfinite(value)):
                 raise LexsieveError(f"--{name} must be from {lowest} to {highest}, not {value}.")
             self.parameters[name] = value
@@ -64,11 +78,9 @@ class Engine(ABC):
         if self.stemmer not in self.stemmers:
             raise unknown(f"{self.name} stemmer", self.stemmer, self.stemmers)
 
-    def choose_model(self, name: str | None) -> str:
-        by_lower_case = {model.lower(): model for model in self.models}
-        if name and name.lower() not in by_lower_case:
-            raise unknown(f"{self.name} model", name, self.models)
-        return by_lower_case[name.lower()] if name else next(iter(self.models))
+    @classmethod
+    def find_model(cls, name: str) -> str | None:
+        return next((model for model in cls.models if _plain(model) == _plain(name)), None)
 
     @abstractmethod
     def build(self, batches: Iterable[Batch], folder: Path) -> IndexSize:
@@ -85,6 +97,22 @@ class Engine(ABC):
     def index_settings(self) -> Any:
         """The settings that shape an index, as opposed to a search."""
         return self.stemmer, self.settings.stopwords, self.settings.language
+
+    def search_settings(self) -> Any:
+        return self.model, self.parameters
+
+    def terms(self, text: str) -> list[str]:
+        """What the engine would index of the text. RAND, PRUNE and tune need it."""
+        raise LexsieveError(
+            f"the engine {self.name} does not say how it analyses text. Give it a `terms` method."
+        )
+
+    def holds(self, folder: Path) -> bool:
+        """Whether any part of the index that lives outside its folder is still whole."""
+        return True
+
+    def discard(self, folder: Path) -> None:  # noqa: B027
+        """Remove any such part, as the index is about to be replaced."""
 
     def start(self) -> None:  # noqa: B027
         """Begin any slow start-up, which can then overlap with tagging."""
@@ -117,3 +145,23 @@ def engine_class(name: str) -> type[Engine]:
 
 def bytes_in(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def best_hits(documents: Array, scores: Array, depth: int) -> Hits:
+    """Among equal scores at the cut, the documents that were indexed first."""
+    scores = scores.astype(np.float32)
+    if len(scores) > depth:
+        good = scores >= np.partition(scores, -depth)[-depth]
+        documents, scores = documents[good], scores[good]
+    order = np.lexsort((documents, -scores))[:depth]
+    return Hits(documents[order], scores[order])
+
+
+def language_name(code: str) -> str:
+    if code not in LANGUAGES:
+        raise unknown("language", code, LANGUAGES)
+    return LANGUAGES[code]
+
+
+def _plain(model: str) -> str:
+    return model.lower().replace("_", "").replace("-", "")

@@ -14,7 +14,7 @@ import polars as pl
 
 from lexsieve.core.atomic import draft_of
 from lexsieve.core.manifest import MANIFEST, Manifest, damaged, fingerprint
-from lexsieve.engines.base import Batch, Engine
+from lexsieve.engines.base import Batch, Engine, IndexSize
 from lexsieve.engines.settings import EngineSettings
 from lexsieve.formats.columns import trec_ids
 from lexsieve.formats.runs import Run
@@ -34,6 +34,8 @@ class IndexManifest(Manifest):
     empty: int = 0
     postings: int = 0
     index_bytes: int = 0
+    postings_bytes: int | None = None
+    stored_bytes: int | None = None
     files: dict[str, int] = {}  # noqa: RUF012
 
 
@@ -65,14 +67,14 @@ class Index:
                 folder,
                 msgspec.structs.replace(IndexManifest.read(folder), settings=engine.settings),
             )
-            if found.manifest.key == key and found.is_whole():
+            if found.manifest.key == key and found.is_whole() and engine.holds(folder):
                 found.manifest.write(folder)  # `search` ranks as the latest study did
                 return found
+            engine.discard(folder)
         with draft_of(folder) as draft, tempfile.TemporaryFile(dir=folder.parent) as ids:
             draft.mkdir()
-            manifest.postings, manifest.index_bytes = engine.build(
-                _counted(batches, manifest, ids), draft
-            )
+            size = engine.build(_counted(batches, manifest, ids), draft)
+            manifest = msgspec.structs.replace(manifest, **IndexSize(*size)._asdict())
             ids.seek(0)
             with (draft / IDS).open("wb") as file:
                 shutil.copyfileobj(ids, file)

@@ -17,6 +17,19 @@ from loky.backend import get_context
 from lexsieve.core.errors import LexsieveError, WorkerError
 from lexsieve.core.workers import follow_parent
 
+JAVA_OPTIONS = [
+    "-XX:+UseSerialGC",
+    "-Xmn96m",
+    "-Xss16m",
+    "-XX:-UsePerfData",
+    "-XX:+ExitOnOutOfMemoryError",
+    # By default the optimising compiler costs a small study more time than it saves.
+    "-XX:Tier4InvocationThreshold=200000",
+    "-XX:Tier4MinInvocationThreshold=40000",
+    "-XX:Tier4CompileThreshold=600000",
+    "-XX:Tier4BackEdgeThreshold=1600000",
+]
+
 
 class Jvm:
     """Runs `host(*arguments)` in the child. Calls from different threads run side by side."""
@@ -59,10 +72,10 @@ class _Host:
         try:
             return getattr(self._target.result(), method)(*arguments)
         except Exception as error:
-            if type(error).__module__.startswith(("builtins", "lexsieve")):
+            if isinstance(error, LexsieveError | OSError):
                 raise
             # A Java exception cannot leave its process.
-            raise LexsieveError(f"the engine failed: {str(error).splitlines()[0]}") from None
+            raise LexsieveError(f"the engine failed: {error!r:.500}") from None
 
 
 class _Manager(BaseManager):

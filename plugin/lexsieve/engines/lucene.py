@@ -38,12 +38,6 @@ class Lucene(Engine):
 
     def __init__(self, settings: EngineSettings | None = None) -> None:
         super().__init__(settings)
-        if self.settings.language and (
-            self.settings.stemmer or self.settings.stopwords is not None
-        ):
-            raise LexsieveError(
-                "--language brings its own stemmer and stop list. Leave those options out."
-            )
         self._jar = anserini_jar()
         host = "lexsieve.engines.lucene_host:LuceneHost"
         self._jvm = Jvm(
@@ -72,3 +66,6 @@ class Lucene(Engine):
             "search", str(folder.resolve()), queries, depth, self.model, self.parameters
         )
         return [Hits(*hits) for hits in found]
+
+    def terms(self, text: str) -> list[str]:
+        return self._jvm.call("terms", text)

@@ -114,6 +114,10 @@ class LuceneHost:
                 )
         return results
 
+    def terms(self, text: str) -> list[str]:
+        terms = JClass("io.anserini.analysis.AnalyzerUtils").analyze(self._analyzer, text)
+        return str(JClass("java.lang.String").join("\n", terms)).split("\n") if terms.size() else []
+
 
 def _directory(folder: str) -> Any:
     return lucene("store.FSDirectory").open(JClass("java.io.File")(folder).toPath())

@@ -14,3 +14,6 @@ class EngineSettings:
     stemmer: str | None = None
     stopwords: tuple[str, ...] | None = None
     language: str | None = None
+    url: str | None = None
+    mapping: str | None = None
+    query_template: str | None = None

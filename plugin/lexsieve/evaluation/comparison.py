@@ -139,6 +139,11 @@ class Comparison:
     def without_hits(self, run: str) -> list[str]:
         return [self.topics[number] for number in np.flatnonzero(self.runs[run].hits == 0)]
 
+    def lost(self, run: str) -> list[str]:
+        """The topics that have hits in the baseline, and none in this run."""
+        before, after = (self.runs[name].hits for name in (self.baseline(run), run))
+        return [self.topics[number] for number in np.flatnonzero((before > 0) & (after == 0))]
+
     def records(self, by_topic: bool = False) -> list[dict[str, Any]]:
         """One flat row a run, or a run and topic."""
         if by_topic:
@@ -149,7 +154,7 @@ class Comparison:
                 for number, topic in enumerate(self.topics)
             ]
         return [
-            {"run": name, **(vars(run.size) if run.size else {}), "hits": float(run.hits.mean())}
+            {"run": name, **(run.size.known() if run.size else {}), "hits": float(run.hits.mean())}
             | {str(measure): self.mean(name, measure) for measure in self.plan.shown}
             for name, run in self.runs.items()
         ]

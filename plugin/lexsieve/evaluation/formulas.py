@@ -82,6 +82,9 @@ FORMULAS: dict[str, Callable[..., Array]] = {
     "AP": average_precision,
     "nDCG": ndcg,
     "IPrec": interpolated_precision,
+    "Kept": lambda found, ideal, cutoff: np.where(
+        ideal.total() > 0, recall(found, ideal, cutoff), np.nan
+    ),
     "DFI": distance_from_ideal,
     "LevelP": level_precision,
     "LevelR": level_recall,

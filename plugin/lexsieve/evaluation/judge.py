@@ -29,6 +29,11 @@ class Size:
     postings: int
     index_bytes: int
     empty: int
+    postings_bytes: int | None = None
+    stored_bytes: int | None = None
+
+    def known(self) -> dict[str, int]:
+        return {name: value for name, value in vars(self).items() if value is not None}
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,13 @@ class _LevelR(_LevelP):
     __name__ = NAME = "LevelR"
 
 
+class _Kept(_DFI):
+    """Without judgements: the share of the baseline's top ten that is still in the top ten."""
+
+    __name__ = NAME = "Kept"
+    SUPPORTED_PARAMS = {"cutoff": CUTOFF}  # noqa: RUF012
+
+
 class _MeanOfNumbers(MeanAgg):
     def add(self, value: float) -> None:
         if not math.isnan(value):
@@ -47,6 +54,7 @@ class _MeanOfNumbers(MeanAgg):
 
 
 DFI, LevelP, LevelR = _DFI(), _LevelP(), _LevelR()
+KEPT = _Kept(cutoff=10)
 OURS = [DFI, LevelP, LevelR]
 for _measure in OURS:
     ir_measures.measures.register(_measure)
@@ -55,7 +63,7 @@ DEFAULT_MEASURES = ("P@10", "R@1000", "LevelP", "LevelR", "AP", "nDCG@10", "DFI"
 
 
 def lower_is_better(measure: Measure) -> bool:
-    return isinstance(measure, _DFI)
+    return measure.NAME == "DFI"
 
 
 def can_pick_winner(measure: Measure) -> bool:

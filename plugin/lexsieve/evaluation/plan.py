@@ -6,13 +6,15 @@ from ir_measures import AP, Measure
 
 from lexsieve.core.errors import LexsieveError, unknown
 from lexsieve.evaluation.decision import Decision
-from lexsieve.evaluation.measures import DEFAULT_MEASURES, can_pick_winner, parse_measures
+from lexsieve.evaluation.measures import DEFAULT_MEASURES, KEPT, can_pick_winner, parse_measures
 from lexsieve.evaluation.statistics import CORRECTIONS, TESTS
 
 
 class Plan:
-    def __init__(self, decision: Decision) -> None:
-        self.decision = decision
+    def __init__(self, decision: Decision, judged: bool = True) -> None:
+        self.decision, self.judged = decision, judged
+        if not judged and (decision.measures or decision.decide_by):
+            raise LexsieveError("measures need judgements. Give --qrels.")
         _check_choice("test", decision.test, TESTS)
         _check_choice("correction", decision.correction, CORRECTIONS)
         for option, value in (
@@ -23,9 +25,9 @@ class Plan:
                 raise LexsieveError(
                     f"{option} is a share from 0 to below 1, such as 0.05 or 5%, not {value:g}."
                 )
-        named = parse_measures(decision.measures)
+        named = parse_measures(decision.measures) if judged else [KEPT]
         self.shown = named or parse_measures(DEFAULT_MEASURES)
-        self.deciding: Measure = parse_measures([decision.decide_by or AP])[0]
+        self.deciding: Measure = parse_measures([decision.decide_by or AP])[0] if judged else KEPT
         self.computed = list(dict.fromkeys([*self.shown, self.deciding]))
         # The measures that the user cares about get the detail, and guard the gate.
         self.detailed = named or [self.deciding]

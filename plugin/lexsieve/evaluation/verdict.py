@@ -38,7 +38,7 @@ def verdicts(comparison: Comparison) -> list[Verdict]:
     return [
         _verdict(comparison, baseline, candidates)
         for baseline, *candidates in comparison.groups.values()
-        if candidates and comparison.runs[baseline].size
+        if candidates and comparison.plan.judged and comparison.runs[baseline].size
     ]
 
 
@@ -66,7 +66,7 @@ def is_underjudged(comparison: Comparison, run: str) -> bool:
     baseline = comparison.runs[comparison.baseline(run)].unjudged
     # Judgements that list only relevant documents, and few of the baseline's, do not record
     # what was looked at: there "unjudged" is just another name for "not relevant".
-    if comparison.only_relevant_judged and baseline > 0.5:
+    if not comparison.plan.judged or (comparison.only_relevant_judged and baseline > 0.5):
         return False
     return comparison.runs[run].unjudged - baseline >= UNJUDGED_GAP
 

@@ -36,7 +36,9 @@ def chart_files(comparison: Comparison, formats: Sequence[str] = ("svg",)) -> di
     """File names and contents. Only a study has sizes to chart."""
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
-        figures = {"precision-recall": precision_recall(comparison)}
+        figures = (
+            {"precision-recall": precision_recall(comparison)} if comparison.plan.judged else {}
+        )
         if all(run.size for run in comparison.runs.values()):
             figures["size"] = effectiveness_by_size(comparison)
         return {

@@ -32,10 +32,11 @@ def _run(comparison: Comparison, name: str) -> dict[str, Any]:
     return {
         "mean": {str(measure): comparison.mean(name, measure) for measure in shown},
         "by_topic": by_topic,
-        **({"size": run.size} if run.size else {}),
+        **({"size": run.size.known()} if run.size else {}),
         "hits": float(np.mean(run.hits)),
         "unjudged": run.unjudged,
         "without_hits": comparison.without_hits(name),
+        "lost": comparison.lost(name),
         "dfi": _dfi(comparison, name),
         "baseline": comparison.baseline(name),
         "change": {str(m): change for m in shown if (change := comparison.changes(m).get(name))},

@@ -63,6 +63,8 @@ def _coverage(comparison: Comparison) -> Table:
         "empty documents",
         "postings",
     ]
+    if not comparison.plan.judged:
+        headers[1] = "new in the top ten"
     return Table.of_text(headers[: len(rows[0])], rows)
 
 
@@ -77,6 +79,7 @@ def _data(comparison: Comparison, cases: list[Case], evidence: Evidence) -> dict
     for run, number, *move in cases:
         moves[run][number] = move
     return {
+        "judged": plan.judged,
         "topics": comparison.topics,
         "queries": [comparison.queries.get(topic, "") for topic in comparison.topics],
         "measures": [

@@ -1,6 +1,7 @@
 """What a Comparison means, in words."""
 
-from lexsieve.evaluation.comparison import Comparison
+from lexsieve.core.errors import some
+from lexsieve.evaluation.comparison import Comparison, direction
 from lexsieve.evaluation.verdict import Drop, Standing, Verdict, is_underjudged, verdicts
 
 TEST_NAMES = {
@@ -12,6 +13,8 @@ TEST_NAMES = {
 
 def scope(comparison: Comparison) -> str:
     count = len(comparison.topics)
+    if not comparison.plan.judged:
+        return f"Means over {count} unjudged queries. Kept@10 is the share of the baseline's top ten that stays."
     has_dfi = any(measure.NAME == "DFI" for measure in comparison.plan.shown)
     return (
         f"Means over {count} judged topic{'s' * (count != 1)}."
@@ -32,6 +35,13 @@ def method(comparison: Comparison) -> str:
 
 def conclusions(comparison: Comparison) -> list[str]:
     sentences = [_verdict(comparison, verdict) for verdict in verdicts(comparison)]
+    if len(comparison.groups) > 1:
+        sentences.append(_agreement(comparison))
+    for run in [] if comparison.plan.judged else filter(comparison.lost, comparison.runs):
+        queries = [comparison.queries[topic] for topic in comparison.lost(run)]
+        sentences.append(
+            f"{run} loses all hits for {len(queries):,} of the queries: {some(queries, 5)}."
+        )
     if underjudged := [run for run in comparison.runs if is_underjudged(comparison, run)]:
         shares = ", ".join(f"{run} {comparison.runs[run].unjudged:.0%}" for run in underjudged)
         baseline = comparison.baseline(underjudged[0])
@@ -64,6 +74,23 @@ def _verdict(comparison: Comparison, verdict: Verdict) -> str:
     return sentence + (
         f" These topics can't tell for {', '.join(open_cases)}." if open_cases else ""
     )
+
+
+def _agreement(comparison: Comparison) -> str:
+    measure = comparison.plan.deciding
+    orders = {
+        engine: ", ".join(
+            run.partition("/")[2]
+            for run in sorted(
+                runs, key=lambda run: -direction(measure) * comparison.mean(run, measure)
+            )
+        )
+        for engine, runs in comparison.groups.items()
+    }
+    if len(set(orders.values())) == 1:
+        return f"The variants rank the same by {measure} on every engine: {orders.popitem()[1]}."
+    each = "; ".join(f"{engine}: {order}" for engine, order in orders.items())
+    return f"The engines rank the variants differently by {measure}. Best first, {each}."
 
 
 def failure(comparison: Comparison, drop: Drop) -> str:

@@ -60,6 +60,21 @@ def summary_table(comparison: Comparison, narrow: bool = False) -> Table:
         )
         shares = [n / max(counts[_reference(comparison, name)], 1) for name, n in counts.items()]
         columns.append(("%", [Cell(f"{share:.0%}") for share in shares]))
+    split = {name: size for name, size in sizes.items() if size.stored_bytes is not None}
+    for header, field in (
+        (("postings B", "postings_bytes"), ("stored B", "stored_bytes")) if split else ()
+    ):
+        columns.append(
+            (
+                header,
+                [
+                    Cell(abbreviated(getattr(split[run], field)) if run in split else "")
+                    for run in runs
+                ],
+            )
+        )
+    if not comparison.plan.judged:
+        add("lost", lambda run: str(len(comparison.lost(run))))
     add("hits", lambda run: number(runs[run].hits.mean(), 0))
     for measure in comparison.plan.shown:
         places = _places(measure, narrow and bool(sizes))

@@ -21,7 +21,9 @@ def to_text(comparison: Comparison, by_topic: bool = False, styled: bool = False
     if by_topic:
         return lay_out(topics_table(comparison), styled=styled)
     changes = changes_table(comparison)
-    tested: list[Table | str] = [method(comparison), changes] if changes.rows else []
+    tested: list[Table | str] = (
+        [method(comparison), changes] if changes.rows and comparison.plan.judged else []
+    )
     return lay_out(
         scope(comparison),
         summary_table(comparison, narrow=True),

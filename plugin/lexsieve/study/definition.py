@@ -17,7 +17,7 @@ from lexsieve.formats.source import STDIN, FilePath, Source
 
 VERSION = 1
 DEFAULT_VARIANTS = ("FT", "FT+NP", "NP", "N", "JJ", "RB", "VB")
-PATHS = ("topics", "qrels", "descriptor_model", "vocabulary")
+PATHS = ("topics", "qrels", "descriptor_model", "vocabulary", "mapping", "query_template")
 Settings = TypeVar("Settings")
 
 

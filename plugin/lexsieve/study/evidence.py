@@ -105,8 +105,7 @@ def evidence_from_store(
     comparison: Comparison,
     cases: list[Case],
     store: Store,
-    variants: Mapping[str, Variant],
-    context: Context,
+    rewrites: Mapping[str, tuple[Variant, Context]],
 ) -> Evidence:
     gatherer = _Gatherer(comparison, cases)
     evidence = gatherer.evidence
@@ -122,9 +121,7 @@ def evidence_from_store(
             gatherer.add(name, texts[place])
             for run in {case.run for case in gatherer.cases.get(name, ())}:
                 if run not in edges:
-                    edges[run] = _dropped_edges(
-                        shard, Rewritten(shard, variants[run], context).kept()
-                    )
+                    edges[run] = _dropped_edges(shard, Rewritten(shard, *rewrites[run]).kept())
                 lengths = _lengths(shard, place, edges[run], len(evidence.texts[name]))
                 evidence.dropped.setdefault(run, {})[name] = lengths
     return evidence

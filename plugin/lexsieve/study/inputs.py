@@ -36,13 +36,15 @@ class Inputs:
             topics = dataset.topics(study.topic_fields)
         else:
             raise LexsieveError("a study needs topics. Give --topics.")
+        self.queries, self.qrels = topics.queries, None
         if study.qrels:
-            qrels = read_qrels(study.qrels, study.encoding)
+            self.queries, self.qrels = judged_queries(
+                topics, read_qrels(study.qrels, study.encoding)
+            )
         elif dataset:
-            qrels = dataset.qrels()
+            self.queries, self.qrels = judged_queries(topics, dataset.qrels())
         else:
-            raise LexsieveError("a study needs judgements. Give --qrels.")
-        self.queries, self.qrels = judged_queries(topics, qrels)
+            log.warning("Without --qrels, variants are only compared with the baseline's top tens.")
 
     def store(self, folder: Path, workers: int | None) -> Store:
         """Tag the documents, once they have passed every check. Respells `qrels` to match them."""
@@ -57,7 +59,7 @@ class Inputs:
     def _check(self, store: Store) -> None:
         check_fields(self._study.rewrite_fields, store.manifest.fields)
         self.descriptors.check(store, self._variants)
-        self.qrels = _against_collection(self.qrels, store)
+        self.qrels = self.qrels and _against_collection(self.qrels, store)
 
     def _documents(self) -> Iterator[Document]:
         layout = self._study.part(Layout)

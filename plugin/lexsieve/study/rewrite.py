@@ -1,12 +1,23 @@
 """Documents under one variant, as rows to index elsewhere."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from lexsieve.formats.document import Layout
+from lexsieve.core.errors import LexsieveError, unknown
+from lexsieve.engines.opensearch_bodies import (
+    DESCRIPTORS,
+    ORIGINAL,
+    default_mapping,
+    read_mapping,
+    shipping_mapping,
+)
+from lexsieve.formats.document import Document, Layout
+from lexsieve.formats.rows import Row
 from lexsieve.formats.source import FilePath
 from lexsieve.study.definition import settings_of
 from lexsieve.study.enrichment import Descriptors
@@ -15,39 +26,93 @@ from lexsieve.variants.context import Context
 from lexsieve.variants.expression import parse_variant
 from lexsieve.variants.rewriting import Rewritten, check_fields
 
+FORMATS = ("contents", "jsonl", "bulk")
+
 
 def rewrite(
     documents: Documents,
     variant: str,
     *,
+    format: str = "contents",
     rewrite_fields: Sequence[str] = (),
+    keep_original: bool = False,
     descriptor_model: Any = None,
     vocabulary: FilePath | None = None,
     tagger: str | None = None,
     workers: int | None = None,
     **settings: Any,
-) -> Iterator[dict[str, Any]]:
-    """Rows `{"id", "contents"}`, with `descriptors` where the variant or a model gives some."""
+) -> Iterator[Row]:
+    """Rows `{"id", "contents"}`; or with `jsonl`, the input's own rows with their text changed.
+
+    `bulk` puts an action before each of those. Rows gain `descriptors` where the variant or a
+    model gives some.
+    """
+    if format not in FORMATS:
+        raise unknown("format", format, FORMATS)
+    if keep_original and format == "contents":
+        raise LexsieveError("--keep-original adds fields. Give --format jsonl or bulk.")
     parsed, layout = parse_variant(variant), settings_of(Layout, settings)
+    if format != "contents":
+        layout = replace(layout, text_fields=layout.text_fields or tuple(rewrite_fields))
     descriptors = Descriptors(descriptor_model, vocabulary, workers)
+    originals: deque[Document] = deque()
+    keep = None if format == "contents" else originals.append
     with ExitStack() as stack:
         if descriptors.needs_own([parsed]):
-            shards: Any = store_of(
-                documents, layout, tagger, workers, Path(stack.enter_context(TemporaryDirectory()))
-            )
+            folder = Path(stack.enter_context(TemporaryDirectory()))
+            shards: Any = store_of(documents, layout, tagger, workers, folder, keep)
             check_fields(rewrite_fields, shards.manifest.fields)
             descriptors.check(shards, [parsed])
         else:
-            shards = tagged_shards(documents, layout, tagger, workers, rewrite_fields)
+            shards = tagged_shards(documents, layout, tagger, workers, rewrite_fields, on_read=keep)
+        context = Context(rewrite_fields, descriptors)
         for shard in shards:
-            rewritten = Rewritten(shard, parsed, Context(rewrite_fields, descriptors))
-            rows: list[dict[str, Any]] = [
-                {"id": name, "contents": text}
-                for name, text in zip(shard.catalogue.ids, rewritten.contents(), strict=True)
-            ]
-            added = rewritten.descriptors() or (
+            text, ids = Rewritten(shard, parsed, context), shard.catalogue.ids
+            if format == "contents":
+                rows: list[Row] = [
+                    {"id": name, "contents": each}
+                    for name, each in zip(ids, text.contents(), strict=True)
+                ]
+            else:
+                sources = [originals.popleft() for _ in ids] if originals else shard.documents()
+                rows = [
+                    _changed(*pair, context, keep_original)
+                    for pair in zip(sources, text.fields(), strict=True)
+                ]
+            added = text.descriptors() or (
                 descriptors.model and map(dict, descriptors("DESC", shard))
             )
             for row, names in zip(rows, added or (), strict=False):
-                row["descriptors"] = list(names)
-            yield from rows
+                _add_descriptors(row, list(names))
+            yield from _with_actions(ids, rows) if format == "bulk" else rows
+
+
+def _changed(
+    document: Document, fields: dict[str, str], context: Context, keep_original: bool
+) -> Row:
+    row = dict(document.row or {"id": document.id, **document.fields})
+    for name, text in fields.items():
+        if context.rewrites(name) and (text or document.fields.get(name)):  # a null stays one
+            row |= {name + ORIGINAL: row.get(name)} if keep_original else {}
+            row[name] = text
+    return row
+
+
+def _add_descriptors(row: Row, names: list[str]) -> None:
+    own = row.get(DESCRIPTORS) or []
+    row[DESCRIPTORS] = list(dict.fromkeys([*(own if isinstance(own, list) else [own]), *names]))
+
+
+def _with_actions(ids: list[str], rows: list[Row]) -> Iterator[Row]:
+    for name, row in zip(ids, rows, strict=True):
+        yield {"index": {"_id": name}}
+        yield {key: value for key, value in row.items() if key != "_id"}
+
+
+def mapping_for(
+    rewrite_fields: Sequence[str] = ("title", "text"), mapping: FilePath | None = None
+) -> Row:
+    """The index body for rows rewritten with `keep_original`: a team's own mapping, or ours, extended."""
+    return shipping_mapping(
+        read_mapping(mapping) if mapping else default_mapping("porter", None, None), rewrite_fields
+    )

@@ -1,6 +1,6 @@
 """The stages of a study, one at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from lexsieve.tagging.tagger import BUILT_IN, load_tagger, tag_stream
 from lexsieve.variants.rewriting import check_fields
 
 Documents = FilePath | Sequence[FilePath] | Iterable[Document]
+OnRead = Callable[[Document], object] | None  # sees each document on its way to the tagger
 
 
 def tag(
@@ -30,11 +31,18 @@ def tag(
 
 
 def store_of(
-    documents: Documents, layout: Layout, tagger: str | None, workers: int | None, folder: Path
+    documents: Documents,
+    layout: Layout,
+    tagger: str | None,
+    workers: int | None,
+    folder: Path,
+    on_read: OnRead = None,
 ) -> Store:
     """The store that was given, or else a new one in `folder`."""
     given = existing_store(_paths(documents), tagger)
-    return given or build_store(_read(documents, layout), folder, tagger or BUILT_IN, workers)
+    return given or build_store(
+        _read(documents, layout, on_read), folder, tagger or BUILT_IN, workers
+    )
 
 
 def tagged_shards(
@@ -45,6 +53,7 @@ def tagged_shards(
     fields: Sequence[str] = (),
     otherwise: str = BUILT_IN,
     check_first: bool = True,
+    on_read: OnRead = None,
 ) -> Iterator[TaggedShard]:
     """From a store, or tagged on the way, by `otherwise` if no tagger is named.
 
@@ -60,7 +69,7 @@ def tagged_shards(
             fields, sorted({name for document in _read(paths, layout) for name in document.fields})
         )
     return tag_stream(
-        map(Shard.of, batched(_read(documents, layout))), tagger or otherwise, workers
+        map(Shard.of, batched(_read(documents, layout, on_read))), tagger or otherwise, workers
     )
 
 
@@ -71,6 +80,7 @@ def _paths(documents: Documents) -> list[FilePath]:
     return [item for item in items if isinstance(item, str | PathLike)]
 
 
-def _read(documents: Documents, layout: Layout) -> Iterator[Document]:
+def _read(documents: Documents, layout: Layout, on_read: OnRead = None) -> Iterator[Document]:
     paths = _paths(documents)
-    return documents_of(paths, layout) if paths else read_documents([documents], layout)  # type: ignore[list-item]
+    read = documents_of(paths, layout) if paths else read_documents([documents], layout)  # type: ignore[list-item]
+    return ((on_read(document), document)[1] for document in read) if on_read else read

@@ -29,9 +29,9 @@ class Rewritten:
 
     def __init__(self, shard: TaggedShard, variant: Variant, context: Context) -> None:
         self.shard, self._context = shard, context
-        wanted = {name.casefold() for name in context.fields}
-        names = (name.casefold() for each in shard.catalogue.fields for name in each)
-        self._is_rewritten = np.array([not wanted or name in wanted for name in names])
+        self._is_rewritten = np.array(
+            [context.rewrites(name) for each in shard.catalogue.fields for name in each]
+        )
         self._scope = self._is_rewritten[shard.field_of]
         self._parts = self._parts_of(variant)
         if not self._scope.all():  # the other fields appear once, in their places

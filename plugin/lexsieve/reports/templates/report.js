@@ -86,7 +86,8 @@ function showTopics() {
 
 function ranking(run) {
   const lines = (run.tops[view.topic] ?? []).map(([doc, grade], place) => {
-    const judgement = grade === null ? "unjudged" : grade > 0 ? `relevant (${grade})` : "not relevant";
+    const judged = grade === null ? "unjudged" : grade > 0 ? `relevant (${grade})` : "not relevant";
+    const judgement = data.judged ? judged : grade === null ? "new" : "";
     return element(
       "tr",
       grade === null ? "unjudged" : grade > 0 ? "relevant" : "",
@@ -119,7 +120,7 @@ function movedDocument(run) {
   const [doc, before, after] = run.moves[view.topic];
   if (doc === null) return [element("p", "note", "No relevant document moved.")];
   const place = (rank) => (rank === null ? "not retrieved" : `rank ${rank}`);
-  const story = `Relevant document ${doc}: ${place(before)} in ${run.baseline}, ${place(after)} in ${run.name}`;
+  const story = `${data.judged ? "Relevant document" : "Document"} ${doc}: ${place(before)} in ${run.baseline}, ${place(after)} in ${run.name}`;
   return [element("h3", "", story), ...(texts.has(doc) ? documentText(run, doc) : [])];
 }
 

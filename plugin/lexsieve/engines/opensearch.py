@@ -1,0 +1,300 @@
+"""OpenSearch. The index lives in the cluster, and its folder holds only its name."""
+
+import contextlib
+import copy
+import json
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from lexsieve.core.errors import LexsieveError
+from lexsieve.engines import opensearch_bodies as bodies
+from lexsieve.engines.base import Batch, Engine, Hits, IndexSize, best_hits, language_name
+from lexsieve.engines.opensearch_bodies import CONTENTS, DESCRIPTORS, POSITION, Body
+from lexsieve.engines.opensearch_client import Cluster
+from lexsieve.engines.settings import EngineSettings
+
+PREFIX, NAME_FILE = "lexsieve-", "opensearch-index.txt"
+SEARCHES_AT_ONCE, WORDS_AT_ONCE, MOST_SUMMED = 20, 300, 1_000_000
+STORED_FILES, POSTINGS_FILES = (
+    ("fdt", "fdx", "fdm"),
+    ("tim", "tip", "tmd", "doc", "pos", "pay", "psm"),
+)
+ALL_FIELDS = {
+    "query": {"multi_match": {"query": "{{query}}", "type": "most_fields", "lenient": True}}
+}
+HIT_PARTS = [
+    f"responses.{part}"
+    for part in ("status", "error", "timed_out", "_shards", "hits.hits._score", "hits.hits.fields")
+]
+
+
+class OpenSearch(Engine):
+    name = "opensearch"
+    models: ClassVar[Mapping[str, Mapping[str, float]]] = {"bm25": {"k1": 1.2, "b": 0.75}}
+    stemmers = ("porter", "krovetz", "none")
+    options = ("url", "mapping", "query_template")
+
+    def __init__(self, settings: EngineSettings | None = None) -> None:
+        super().__init__(settings)
+        settings = self.settings
+        self._cluster = Cluster(settings.url)
+        self._client, self._ask = self._cluster.client, self._cluster.ask
+        self._template = (
+            bodies.read_template(settings.query_template) if settings.query_template else None
+        )
+        self.wants_fields = bool(settings.mapping or settings.query_template)
+        if settings.mapping and (
+            settings.stemmer or settings.language or settings.stopwords is not None
+        ):
+            raise LexsieveError(
+                "--mapping brings its own analysers. Leave out --stemmer, --stopwords and --language."
+            )
+        language = settings.language and language_name(settings.language)
+        self._mapping = (
+            bodies.read_mapping(settings.mapping)
+            if settings.mapping
+            else bodies.default_mapping(self.stemmer, settings.stopwords, language)
+        )
+        if settings.k1 is not None or settings.b is not None:
+            similarity = {"type": "BM25", **self.parameters}
+            self._mapping["settings"] |= {
+                f"similarity.default.{key}": value for key, value in similarity.items()
+            }
+        self._query = self._template or (ALL_FIELDS if settings.mapping else bodies.DEFAULT_QUERY)
+
+    @cached_property
+    def _version(self) -> str:
+        return f"opensearch-{self._ask(self._client.info)['version']['number']}"
+
+    def version(self) -> str:
+        return self._version
+
+    def start(self) -> None:
+        self.version()  # is it there?
+
+    def close(self) -> None:
+        self._client.close()
+
+    def index_settings(self) -> Any:
+        return self.settings.url, self._mapping, self.wants_fields
+
+    def search_settings(self) -> Any:
+        return self._query
+
+    def build(self, batches: Iterable[Batch], folder: Path) -> IndexSize:
+        name, body = PREFIX + uuid.uuid4().hex, copy.deepcopy(self._mapping)
+        body["settings"] = {
+            "number_of_shards": 1,
+            **body["settings"],
+            "number_of_replicas": 0,
+            "refresh_interval": -1,
+            "max_result_window": MOST_SUMMED,
+        }
+        body["mappings"]["_meta"] = {"made_by": "lexsieve", "name": name}
+        properties = body["mappings"].setdefault("properties", {})
+        properties |= {POSITION: {"type": "integer", "index": False}}
+        properties.setdefault(DESCRIPTORS, {"type": "keyword"})
+        self._ask(self._client.indices.create, index=name, body=body)
+        try:
+            documents, fields = 0, set[str]()
+            for batch in batches:
+                rows = list(self._rows(batch, documents))
+                self._add(name, rows, batch.ids)
+                documents += len(rows)
+                fields.update(*rows)
+            (folder / NAME_FILE).write_text(f"{name} {documents}")
+            for step in ("refresh", "forcemerge", "refresh", "flush"):
+                options = (
+                    {"max_num_segments": 1, "request_timeout": 86_400}
+                    if step == "forcemerge"
+                    else {}
+                )
+                self._ask(getattr(self._client.indices, step), index=name, **options)
+            self._whole_index(folder)
+            return self._size(
+                name, int(body["settings"]["number_of_shards"]), fields - {POSITION, DESCRIPTORS}
+            )
+        except BaseException:
+            with contextlib.suppress(LexsieveError):
+                self._delete(name)
+            raise
+
+    def _rows(self, batch: Batch, first: int) -> Iterator[Body]:
+        with_contents = (
+            not self.wants_fields
+            or CONTENTS in self._mapping["mappings"].get("properties", {})
+            or f'"{CONTENTS}' in json.dumps(self._template)
+        )
+        for place, contents in enumerate(batch.contents):
+            row: Body = {POSITION: first + place}
+            row |= (
+                {name: text for name, text in batch.fields[place].items() if text}
+                if batch.fields
+                else {}
+            )
+            row |= {CONTENTS: contents} if with_contents else {}
+            yield row | ({DESCRIPTORS: list(batch.descriptors[place])} if batch.descriptors else {})
+
+    def _add(self, name: str, rows: list[Body], ids: list[str]) -> None:
+        def send(some: list[Body]) -> list[Body]:
+            lines = [line for row in some for line in ({"index": {"_id": str(row[POSITION])}}, row)]
+            return [item["index"] for item in self._client.bulk(index=name, body=lines)["items"]]
+
+        for document, reply in zip(ids, self._cluster.ask_for_each(rows, send), strict=True):
+            if "error" in reply:
+                raise self._cluster.refusal(
+                    f"document {document!r}: {reply['error'].get('reason')}"
+                )
+
+    def _size(self, name: str, shards: int, fields: set[str]) -> IndexSize:
+        postings = 0
+        for shard in range(shards) if fields else ():
+            probe = {"doc": dict.fromkeys(fields, "7 lexsieve"), "field_statistics": True}
+            vectors = self._ask(
+                self._client.termvectors, index=name, body=probe, preference=f"_shards:{shard}"
+            )
+            postings += sum(
+                max(field.get("field_statistics", {}).get("sum_doc_freq", 0), 0)
+                for field in vectors["term_vectors"].values()
+            )
+        stats = self._ask(
+            self._client.indices.stats,
+            index=name,
+            metric="segments",
+            include_segment_file_sizes=True,
+        )
+        files = {
+            kind: size["size_in_bytes"]
+            for kind, size in stats["_all"]["primaries"]["segments"]["file_sizes"].items()
+        }
+        stored, inverted = (
+            sum(files.get(kind, 0) for kind in kinds) for kinds in (STORED_FILES, POSTINGS_FILES)
+        )
+        if self.settings.mapping:
+            return IndexSize(postings, sum(files.values()), inverted, stored)
+        return IndexSize(postings, sum(files.values()) - stored)
+
+    def holds(self, folder: Path) -> bool:
+        name, documents = (folder / NAME_FILE).read_text().split()
+        reply = self._ask(self._client.count, index=name, ignore=404)
+        return bool(reply.get("count") == int(documents))
+
+    def _whole_index(self, folder: Path) -> tuple[str, int]:
+        name, documents = (folder / NAME_FILE).read_text().split()
+        if not self.holds(folder):
+            raise LexsieveError(
+                f"the index {name} at {self.settings.url} is gone or lacks documents. Run the study again."
+            )
+        return name, int(documents)
+
+    def discard(self, folder: Path) -> None:
+        if (folder / NAME_FILE).exists():
+            self._delete((folder / NAME_FILE).read_text().split()[0])
+
+    def _delete(self, name: str) -> None:
+        """Only an index that has our prefix, and bears our mark under this very name."""
+        found = (
+            self._ask(self._client.indices.get_mapping, index=name, ignore=404)
+            if name.startswith(PREFIX)
+            else {}
+        )
+        if found.get(name, {}).get("mappings", {}).get("_meta") == {
+            "made_by": "lexsieve",
+            "name": name,
+        }:
+            self._ask(self._client.indices.delete, index=name)
+
+    def search(self, folder: Path, queries: Sequence[str], depth: int) -> list[Hits]:
+        name, documents = self._whole_index(folder)
+        results = []
+        for query, reply in zip(queries, self._replies(name, queries, depth), strict=True):
+            if (
+                "too_many" in json.dumps(reply.get("error", ""))
+                and not self._template
+                and documents <= MOST_SUMMED
+            ):
+                results.append(self._summed(name, query, documents, depth))
+            else:
+                results.append(self._hits(reply))
+        return results
+
+    def _summed(self, name: str, query: str, documents: int, depth: int) -> Hits:
+        """A cluster takes about 1,000 terms a query, but BM25 is a sum over terms."""
+        words, scores = query.split(), np.zeros(documents)
+        pieces = [
+            " ".join(words[start : start + WORDS_AT_ONCE])
+            for start in range(0, len(words), WORDS_AT_ONCE)
+        ]
+        for hits in map(self._hits, self._replies(name, pieces, documents)):
+            scores[hits.documents] += hits.scores
+        return best_hits(np.flatnonzero(scores), scores[scores > 0], depth)
+
+    def _replies(self, name: str, queries: Sequence[str], depth: int) -> Iterator[Body]:
+        ours = {
+            "size": min(depth, MOST_SUMMED),
+            "from": 0,
+            "docvalue_fields": [POSITION],
+            "stored_fields": "_none_",
+            "track_total_hits": False,
+        }
+        kept = {
+            key: value
+            for key, value in self._query.items()
+            if key in ("query", "sort", "rescore", "post_filter", "min_score", "collapse")
+        }
+        if not {"sort", "rescore"} & set(kept):
+            ours |= {"sort": ["_score", POSITION]}
+
+        def send(some: list[str]) -> list[Body]:
+            lines = [line for query in some for line in (Body(), bodies.filled(kept, query) | ours)]
+            return self._client.msearch(
+                index=name, body=lines, filter_path=HIT_PARTS, search_type="dfs_query_then_fetch"
+            )["responses"]
+
+        for start in range(0, len(queries), SEARCHES_AT_ONCE):
+            yield from self._cluster.ask_for_each(queries[start : start + SEARCHES_AT_ONCE], send)
+
+    def _hits(self, reply: Body) -> Hits:
+        if (
+            "error" in reply
+            or reply["timed_out"]
+            or reply["_shards"]["successful"] < reply["_shards"]["total"]
+        ):
+            raise self._cluster.refusal(
+                reply.get("error", "a search reached only some of the shards")
+            )
+        hits = reply.get("hits", {}).get("hits", [])
+        # Under a team's own sort the order is the ranking, whatever the scores.
+        scores = -np.arange(len(hits)) if "sort" in self._query else [hit["_score"] for hit in hits]
+        return Hits(
+            np.array([hit["fields"][POSITION][0] for hit in hits], int),
+            np.array(scores, np.float32),
+        )
+
+    def terms(self, text: str) -> list[str]:
+        if self.settings.mapping:
+            raise LexsieveError(
+                "RAND, PRUNE and tune need to know the analyser. Leave out --mapping."
+            )
+        settings = self._mapping["settings"]
+        body: Body = {"analyzer": settings.get("analysis.analyzer.default.type")}
+        if not body["analyzer"]:
+            defined = {
+                f: {k.rpartition(".")[2]: v for k, v in settings.items() if f".filter.{f}." in k}
+                for f in settings["analysis.analyzer.default.filter"]
+            }
+            body = {
+                "tokenizer": "standard",
+                "filter": [definition or name for name, definition in defined.items()],
+            }
+        return [
+            token["token"]
+            for token in self._ask(self._client.indices.analyze, body=body | {"text": text})[
+                "tokens"
+            ]
+        ]

@@ -1,0 +1,162 @@
+"""Takes each variant on each engine from text to scores, reusing what is still valid."""
+
+import threading
+import uuid
+from collections.abc import Iterator
+from concurrent.futures import Future, as_completed
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+
+import polars as pl
+
+from lexsieve import __version__
+from lexsieve.core.manifest import fingerprint
+from lexsieve.core.progress import progress
+from lexsieve.core.workers import threads
+from lexsieve.engines.base import Batch, Engine
+from lexsieve.engines.index import Index
+from lexsieve.evaluation.judge import TOP, Judge, Scored, Size
+from lexsieve.evaluation.plan import Plan
+from lexsieve.formats.qrels import Qrels
+from lexsieve.formats.runs import Run, read_run
+from lexsieve.study.inputs import Inputs
+from lexsieve.study.output import Output
+from lexsieve.tagging.store import Store
+from lexsieve.variants.categories import OURS
+from lexsieve.variants.context import Context
+from lexsieve.variants.expression import Variant
+from lexsieve.variants.rewriting import Rewritten
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One variant on one engine."""
+
+    engine: Engine
+    variant: Variant
+    group: str
+    context: Context
+
+    @property
+    def name(self) -> str:
+        return f"{self.group}/{self.variant}".lstrip("/")
+
+    @property
+    def index(self) -> str:
+        return Path("indexes", self.group, self.variant.file_name).as_posix()
+
+    @property
+    def run_file(self) -> str:
+        return Path("runs", self.group, f"{self.variant.file_name}.run").as_posix()
+
+
+class Bench:
+    def __init__(
+        self, inputs: Inputs, plan: Plan, store: Store, output: Output, depth: int
+    ) -> None:
+        self._inputs, self._plan, self._store, self._output, self._depth = (
+            inputs,
+            plan,
+            store,
+            output,
+            depth,
+        )
+        self._judge = inputs.qrels and Judge(inputs.qrels, list(inputs.queries), plan.computed)
+        self._stopped = threading.Event()
+
+    def score_all(self, trials: list[Trial], workers: int) -> dict[str, Scored]:
+        steps = len(self._store.manifest.shards) + 1
+        baselines: dict[str, Future[Scored]] = {}
+        futures = {}
+        with (
+            progress("Indexing and searching", steps * len(trials)) as self._advance,
+            threads(workers) as pool,
+        ):
+            try:
+                for trial in trials:
+                    futures[trial.name] = pool.submit(
+                        self._score, trial, baselines.get(trial.group)
+                    )
+                    baselines.setdefault(trial.group, futures[trial.name])
+                import_module("lexsieve.reports.charts")  # slow, and this thread is idle now
+                for future in as_completed(futures.values()):
+                    future.result()
+            except BaseException:
+                self._stopped.set()
+                for trial in trials:
+                    trial.engine.close()
+                raise
+        return {name: future.result() for name, future in futures.items()}
+
+    def _score(self, trial: Trial, baseline: Future[Scored] | None) -> Scored:
+        index = self._index(trial)
+        run = self._run(trial, index)
+        scored = (self._judge or self._judge_by_baseline(run, baseline)).score(run)
+        self._advance(1)
+        made = index.manifest
+        size = Size(
+            made.words,
+            made.postings,
+            made.index_bytes,
+            made.empty,
+            made.postings_bytes,
+            made.stored_bytes,
+        )
+        return replace(scored, size=size, group=trial.group)
+
+    def _judge_by_baseline(self, run: Run, baseline: Future[Scored] | None) -> Judge:
+        """Without judgements, the baseline's top tens stand in for them."""
+        topics = list(self._inputs.queries)
+        top = run.table.filter(pl.col("rank") <= TOP)
+        if baseline:
+            top = baseline.result().top.with_columns(
+                topic=pl.lit(pl.Series(topics)).gather("number")
+            )
+        return Judge(
+            Qrels(top.select("topic", "doc").with_columns(grade=1)), topics, self._plan.computed
+        )
+
+    def _index(self, trial: Trial) -> Index:
+        # A user's own category can change without our knowing.
+        code = __version__ if set(trial.variant.categories()) <= set(OURS) else uuid.uuid4()
+        key = [
+            code,
+            self._store.key,
+            str(trial.variant),
+            list(trial.context.fields),
+            self._inputs.descriptors.key(trial.variant),
+        ]
+        return Index.reuse_or_build(
+            trial.engine,
+            str(trial.variant),
+            key,
+            self._batches(trial),
+            self._output.folder / trial.index,
+        )
+
+    def _batches(self, trial: Trial) -> Iterator[Batch]:
+        for shard in self._store:
+            if self._stopped.is_set():
+                raise InterruptedError
+            text = Rewritten(shard, trial.variant, trial.context)
+            fields = text.fields() if trial.engine.wants_fields else None
+            yield Batch(
+                shard.catalogue.ids, text.contents(), text.word_counts(), text.descriptors(), fields
+            )
+            self._advance(1)
+
+    def _run(self, trial: Trial, index: Index) -> Run:
+        queries = self._inputs.queries
+        key = fingerprint(
+            index.manifest.key,
+            trial.engine.search_settings(),
+            list(queries.items()),
+            self._depth,
+            trial.name,
+        )
+        if self._output.holds(trial.run_file, key):
+            return read_run(self._output.folder / trial.run_file)
+        found = index.run(trial.engine, queries, self._depth)
+        self._output.write(trial.run_file, found.to_trec(trial.name), key)
+        return found

@@ -1,0 +1,43 @@
+"""Sets up a study's engines. Each gets the settings that apply to it."""
+
+from dataclasses import replace
+
+from lexsieve.core.errors import LexsieveError, unknown
+from lexsieve.engines.base import RANGES, Engine, engine_class
+from lexsieve.engines.settings import EngineSettings
+from lexsieve.study.definition import Study
+
+PARTICULAR = (*RANGES, "url", "mapping", "query_template")
+
+
+def engines_of(study: Study) -> list[Engine]:
+    names = dict.fromkeys(
+        name.strip().lower() for names in study.engine for name in names.split(",")
+    )
+    classes, settings = [engine_class(name) for name in names], study.part(EngineSettings)
+    if not classes:
+        raise LexsieveError("no engine. Give --engine.")
+    models = [name.strip() for name in study.model.split(",")] if study.model else []
+    for model in models:
+        if not any(kind.find_model(model) for kind in classes):
+            raise unknown("model", model, [name for kind in classes for name in kind.models])
+    chosen = [
+        next(filter(None, map(kind.find_model, models)), next(iter(kind.models)))
+        for kind in classes
+    ]
+    taken = [
+        {*kind.models.get(model, ()), *kind.options}
+        for kind, model in zip(classes, chosen, strict=True)
+    ]
+    for name in PARTICULAR:
+        if getattr(settings, name) is not None and not any(name in each for each in taken):
+            owners = " or ".join(
+                f"{kind.name}'s {model}" for kind, model in zip(classes, chosen, strict=True)
+            )
+            raise LexsieveError(
+                f"{owners} has no {name}. Leave out --{name.replace('_', '-')}, or choose another --engine."
+            )
+    return [
+        kind(replace(settings, model=model, **dict.fromkeys(set(PARTICULAR) - own)))
+        for kind, model, own in zip(classes, chosen, taken, strict=True)
+    ]
