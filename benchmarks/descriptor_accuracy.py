@@ -24,7 +24,11 @@ def promises(model, test):
     everything = with_truth(model.scorer.predict(counts, model.policy(top=1).cut), answers)
     curve = Curve.of(everything)
     for request in (0.7, 0.8, 0.9):
-        policy = model.policy(precision=request)
+        try:
+            policy = model.policy(precision=request)
+        except lexsieve.LexsieveError:
+            yield "refused"
+            continue
         right = with_truth(policy.choose(model.scorer.predict(counts, policy.cut)), answers)[
             "right"
         ]

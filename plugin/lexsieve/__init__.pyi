@@ -26,6 +26,7 @@ from .study.rewrite import rewrite as rewrite
 from .study.run import run as run
 from .study.search import search as search
 from .study.stages import tag as tag
+from .study.tune import tune as tune
 from .tagging.store import Store as Store
 from .variants.categories import register_category as register_category
 

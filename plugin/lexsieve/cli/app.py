@@ -8,7 +8,7 @@ import sys
 import typer
 
 from lexsieve import __version__
-from lexsieve.cli import compare, demo, descriptors, rewrite, run, search, tag, topics
+from lexsieve.cli import compare, demo, descriptors, rewrite, run, search, tag, topics, tune
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.progress import log
 
@@ -22,6 +22,7 @@ for command in (
     demo.demo,
     run.run,
     compare.compare,
+    tune.tune,
     tag.tag,
     rewrite.rewrite,
     rewrite.mapping,

@@ -16,6 +16,10 @@ Documents = Annotated[
     list[str],
     typer.Argument(metavar="DOCS...", help="Files, folders or a tagged store; - is stdin."),
 ]
+StudyDocuments = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="DOCS...", help="Files, folders, a tagged store or a study file."),
+]
 
 
 def option(kind: Any, help: str, *names: str, **details: Any) -> Any:
@@ -52,6 +56,7 @@ ENCODING = {
 }
 LAYOUT = {
     "doc_format": option(str, "The documents' format, if it is recognised wrongly."),
+    "leave_out": listed("Folders and files to pass over, by name or pattern."),
     "id_field": option(str, "The field or column that holds a document's id."),
     "text_fields": listed("The fields or columns that hold its text."),
     "descriptor_field": option(str, "The field or column that holds its descriptors."),
@@ -70,7 +75,21 @@ REWRITING = {
     "descriptor_model": option(str, "The model or term bank behind DESC.", metavar="MODEL"),
     **VOCABULARY,
 }
-TOPIC_FIELDS = {"topic_fields": listed("The parts of a topic that make its query. Default: title.")}
+TOPIC_FIELDS = {
+    "topic_fields": listed("The parts of a topic that make its query. Default: title."),
+    "clean_topics": option(
+        bool, 'Drop "relevant", "query", and sentences on what is not wanted.', "--clean-topics"
+    ),
+}
+COLLECTION = {
+    "topics": option(list[str], "The topics. Repeat it for more files.", metavar="FILE"),
+    "qrels": option(list[str], "The judgements. Repeat it for more files.", metavar="FILE"),
+    "dataset": option(str, "An ir_datasets id, instead of files."),
+    "restrict_qrels": option(
+        bool, "Drop judgements of absent documents, and topics left with none.", "--restrict-qrels"
+    ),
+    "expect_documents": option(int, "Stop unless the collection has this many."),
+}
 ENGINE = {
     "engine": listed(f"One or more of {', '.join(ENGINES)}. Default: lucene."),
     "model": option(

@@ -29,7 +29,7 @@ def print_results(
     from lexsieve.reports.sentences import failure, scope
 
     if format != "table" or by_topic:
-        log.info(scope(comparison))
+        log.info(f"{scope(comparison)} {comparison.note}".strip())
     sys.stdout.write(render(comparison, format, by_topic))
     if drops := gate_failures(comparison):
         sys.stdout.flush()

@@ -1,13 +1,16 @@
 import json
 import sys
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 import lexsieve
 from lexsieve.cli import options as o
 
 SHIPPING = {
+    "variant": o.option(str, "An expression such as NP or FT-VB."),
+    "study": o.option(
+        str, "The --out of a run or tune: use its variant, tagger and statistics.", metavar="OUT"
+    ),
+    "engine": o.option(str, "Whose analysis RAND and PRUNE count by. Default: lucene."),
     "format": o.option(
         str, "contents (default): id and text. jsonl: whole rows. bulk: for OpenSearch."
     ),
@@ -20,13 +23,11 @@ SHIPPING = {
 @o.with_options(SHIPPING, o.REWRITING, o.TAGGING, o.LAYOUT)
 def rewrite(
     documents: o.Documents,
-    variant: Annotated[str, typer.Option(help="An expression such as NP or FT-VB.")],
     **options: Any,
 ) -> None:
     """Print documents under a variant, as JSON Lines."""
     sys.stdout.writelines(
-        json.dumps(row, default=str) + "\n"
-        for row in lexsieve.rewrite(documents, variant, **options)
+        json.dumps(row, default=str) + "\n" for row in lexsieve.rewrite(documents, **options)
     )
 
 

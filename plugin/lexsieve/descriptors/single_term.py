@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from lexsieve.descriptors.calibration import (
+    ENOUGH_HELD_OUT,
     MIN_DOCUMENTS,
     Calibration,
     Curve,
@@ -39,10 +40,11 @@ class SingleTerm(Scorer):
 
     @classmethod
     def fit(cls, examples: Examples) -> Self:
-        return cls.of(presence(examples.counts), examples)
+        # Few rules are very precise, so it takes many documents to show that they are.
+        return cls.of(presence(examples.counts), examples, enough=5 * ENOUGH_HELD_OUT)
 
     @classmethod
-    def of(cls, present: Matrix, examples: Examples) -> Self:
+    def of(cls, present: Matrix, examples: Examples, enough: int = ENOUGH_HELD_OUT) -> Self:
         def learn(rows: slice | np.ndarray) -> Rules:
             rules = Rules.learn(present[rows], examples.answers[rows], FLOOR, examples.conjunctions)
             return rules.where(pl.col("support") >= (examples.min_support or 1))
@@ -52,7 +54,7 @@ class SingleTerm(Scorer):
             .where(pl.col("score") > CALIBRATED_FLOOR)
             .fired(present[held_out])
             .with_columns(document=pl.lit(pl.Series(held_out)).gather("document"))
-            for rows, held_out in folds(len(examples))
+            for rows, held_out in folds(len(examples), enough)
         )
         fired = with_truth(fired, examples.answers)
         tests = (

@@ -1,5 +1,6 @@
 """The base class of all engines."""
 
+import copy
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -97,6 +98,12 @@ class Engine(ABC):
     def index_settings(self) -> Any:
         """The settings that shape an index, as opposed to a search."""
         return self.stemmer, self.settings.stopwords, self.settings.language
+
+    def with_parameters(self, **parameters: float) -> Self:
+        """The same running engine, ranking with other values."""
+        other = copy.copy(self)
+        other.parameters = self.parameters | parameters
+        return other
 
     def search_settings(self) -> Any:
         return self.model, self.parameters

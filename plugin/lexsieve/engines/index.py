@@ -29,8 +29,11 @@ class IndexManifest(Manifest):
     settings: EngineSettings
     variant: str
     key: str
+    tagger: str = ""  # these two turn a query into what the index expects
+    query_variant: str = "FT"
     documents: int = 0
     words: int = 0
+    text_bytes: int = 0
     empty: int = 0
     postings: int = 0
     index_bytes: int = 0
@@ -53,19 +56,24 @@ class Index:
 
     @classmethod
     def reuse_or_build(
-        cls, engine: Engine, variant: str, text_key: Any, batches: Iterable[Batch], folder: Path
+        cls,
+        engine: Engine,
+        notes: Mapping[str, Any],
+        text_key: Any,
+        batches: Iterable[Batch],
+        folder: Path,
     ) -> Self:
         """`text_key` stands for the text of `batches`, which are only read if it has changed."""
         key = fingerprint(
             engine.name, engine.version() or uuid.uuid4(), engine.index_settings(), text_key
         )
-        manifest = IndexManifest(
-            engine=engine.name, settings=engine.settings, variant=variant, key=key
-        )
+        manifest = IndexManifest(engine=engine.name, settings=engine.settings, key=key, **notes)
         if IndexManifest.is_in(folder):
             found = cls(
                 folder,
-                msgspec.structs.replace(IndexManifest.read(folder), settings=engine.settings),
+                msgspec.structs.replace(
+                    IndexManifest.read(folder), settings=engine.settings, **notes
+                ),
             )
             if found.manifest.key == key and found.is_whole() and engine.holds(folder):
                 found.manifest.write(folder)  # `search` ranks as the latest study did
@@ -115,6 +123,7 @@ def _counted(batches: Iterable[Batch], manifest: IndexManifest, ids: IO[bytes]) 
     for batch in batches:
         manifest.documents += len(batch.ids)
         manifest.words += int(batch.words.sum())
+        manifest.text_bytes += sum(len(text.encode()) for text in batch.contents)
         manifest.empty += int((batch.words == 0).sum())
         rows: list[dict[str, Any]] = [{"id": name} for name in batch.ids]
         for row, labels in zip(rows, batch.descriptors or (), strict=False):

@@ -86,13 +86,14 @@ class TerrierHost:
         pt, results = self._pt, []
         index = pt.IndexFactory.of(folder)
         depth = min(depth, index.getCollectionStatistics().getNumberOfDocuments())
+        has_terms = index.getCollectionStatistics().getNumberOfUniqueTerms() > 0
         controls = {"wmodel": model, "end": depth - 1, "decorate": "off", "filters": "off"}
         controls |= {CONTROLS[name]: value for name, value in parameters.items()}
         manager = pt.terrier.Retriever(index).manager
         for query in queries:
             documents, scores = [], []
             # Only letters and digits reach the parser, so nothing in a query is syntax.
-            if tokens := self._tokeniser.getTokens(query):
+            if has_terms and (tokens := self._tokeniser.getTokens(query)):
                 request = manager.newSearchRequest("1", " ".join(tokens))
                 for name, value in controls.items():
                     request.setControl(name, str(value))

@@ -52,6 +52,8 @@ class Comparison:
     plan: Plan
     queries: dict[str, str] = field(default_factory=dict)
     only_relevant_judged: bool = False
+    controls: dict[str, list[str]] = field(default_factory=dict)  # a run's PRUNE, then its RANDs
+    note: str = ""  # how the scores came about, where that needs saying
 
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(self.runs)} over {len(self.topics)} topics>"
@@ -86,6 +88,10 @@ class Comparison:
         for name, run in self.runs.items():
             groups.setdefault(run.group, []).append(name)
         return groups
+
+    @cached_property
+    def control_runs(self) -> set[str]:
+        return {name for names in self.controls.values() for name in names}
 
     def baseline(self, run: str) -> str:
         return self.groups[self.runs[run].group][0]

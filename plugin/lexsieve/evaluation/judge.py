@@ -29,6 +29,8 @@ class Size:
     postings: int
     index_bytes: int
     empty: int
+    documents: int | None = None
+    text_bytes: int | None = None
     postings_bytes: int | None = None
     stored_bytes: int | None = None
 
@@ -58,23 +60,17 @@ class Judge:
     def __init__(self, qrels: Qrels, topics: Sequence[str], measures: Sequence[Measure]) -> None:
         self.topics, self.measures = list(topics), measures
         self._judgements = self._numbered(qrels.table).select("number", "doc", "grade")
-        best_first = self._judgements.filter(pl.col("grade") > 0).sort(
-            "number", "grade", descending=[False, True]
-        )
-        self._ideal = self._ranking(
-            best_first.with_columns(rank=pl.int_range(1, pl.len() + 1).over("number"))
-        )
+        self.relevant = self._judgements.filter(pl.col("grade") > 0)
+        self._ideal = ideal_ranking(self.relevant, len(topics))
         others = [measure for measure in measures if not has_formula(measure)]
         self._library = Library(others, self._judgements, len(topics)) if others else None
         self._library_lock = threading.Lock()
 
     def score(self, run: Run) -> Scored:
         hits = self._numbered(run.table).select("number", "rank", "doc")
-        relevant = hits.join(self._judgements.filter(pl.col("grade") > 0), ["number", "doc"]).sort(
-            "number", "rank"
-        )
+        relevant = hits.join(self.relevant, ["number", "doc"]).sort("number", "rank")
         top = hits.filter(pl.col("rank") <= TOP).join(self._judgements, ["number", "doc"], "left")
-        found = self._ranking(relevant)
+        found = _ranking(relevant, len(self.topics))
         values = {
             measure: FORMULAS[str(measure.NAME)](found, self._ideal, **measure.params)
             for measure in filter(has_formula, self.measures)
@@ -101,9 +97,17 @@ class Judge:
         )
         return table.with_columns(number=number).drop_nulls("number")
 
-    def _ranking(self, table: pl.DataFrame) -> Ranking:
-        topic, rank, grade = (table[name].to_numpy() for name in ("number", "rank", "grade"))
-        return Ranking(topic, rank, grade, len(self.topics))
+
+def ideal_ranking(relevant: pl.DataFrame, topics: int) -> Ranking:
+    best_first = relevant.sort("number", "grade", descending=[False, True])
+    return _ranking(
+        best_first.with_columns(rank=pl.int_range(1, pl.len() + 1).over("number")), topics
+    )
+
+
+def _ranking(table: pl.DataFrame, topics: int) -> Ranking:
+    topic, rank, grade = (table[name].to_numpy() for name in ("number", "rank", "grade"))
+    return Ranking(topic, rank, grade, topics)
 
 
 def _compact(table: pl.DataFrame) -> pl.DataFrame:

@@ -13,6 +13,7 @@ from lexsieve.evaluation.statistics import CORRECTIONS, TESTS
 class Plan:
     def __init__(self, decision: Decision, judged: bool = True) -> None:
         self.decision, self.judged = decision, judged
+        self.has_verdict = judged
         if not judged and (decision.measures or decision.decide_by):
             raise LexsieveError("measures need judgements. Give --qrels.")
         _check_choice("test", decision.test, TESTS)

@@ -36,9 +36,11 @@ class Drop(NamedTuple):
 def verdicts(comparison: Comparison) -> list[Verdict]:
     """One for each engine that has variants to choose between."""
     return [
-        _verdict(comparison, baseline, candidates)
+        _verdict(
+            comparison, baseline, [run for run in candidates if run not in comparison.control_runs]
+        )
         for baseline, *candidates in comparison.groups.values()
-        if candidates and comparison.plan.judged and comparison.runs[baseline].size
+        if candidates and comparison.plan.has_verdict and comparison.runs[baseline].size
     ]
 
 

@@ -10,7 +10,7 @@ from lexsieve.formats.columns import trec_ids
 from lexsieve.formats.document import Document, Layout
 from lexsieve.formats.duplicates import without_repeats
 from lexsieve.formats.qrels import SCHEMA, Qrels
-from lexsieve.formats.topics import Topics, topics_of_rows
+from lexsieve.formats.topics import Topics, queries_of
 
 
 class Dataset:
@@ -38,10 +38,10 @@ class Dataset:
         with self._reading("docs"):
             yield from without_repeats(placed())
 
-    def topics(self, fields: Sequence[str]) -> Topics:
+    def topics(self, fields: Sequence[str], clean: bool) -> Topics:
         with self._reading("queries"):
             rows = enumerate((query._asdict() for query in self._dataset.queries_iter()), 1)
-            return topics_of_rows(rows, fields, self.name)
+            return Topics(queries_of(rows, fields, self.name, clean, {}), self.name)
 
     def qrels(self) -> Qrels:
         with self._reading("qrels"):

@@ -33,6 +33,7 @@ class Layout:
 
     doc_format: str | None = None
     encoding: str | None = None
+    leave_out: tuple[str, ...] = ()  # patterns for the names of folders and files
     id_field: str | None = None
     text_fields: tuple[str, ...] = ()
     descriptor_field: str | None = None

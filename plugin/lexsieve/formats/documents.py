@@ -1,5 +1,6 @@
 """Documents from files and folders, with the format of each recognised by its content."""
 
+import fnmatch
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -141,6 +142,7 @@ def _files(path: FilePath, layout: Layout) -> list[_File]:
         for file in inside
         if outputs.isdisjoint(file.parents) and not any(part.startswith(".") for part in file.parts)
     ]
+    visible = [file for file in visible if not _is_left_out(file, layout)]
     files = []
     for file in visible:
         if not DOCUMENTATION.fullmatch(PACKED_SUFFIX.sub("", file.name)):
@@ -158,6 +160,14 @@ def _files(path: FilePath, layout: Layout) -> list[_File]:
             some(map(str, skipped)),
         )
     return files
+
+
+def _is_left_out(file: Path, layout: Layout) -> bool:
+    names = [
+        name.lower()
+        for name in (*file.parts, *(each.as_posix() for each in (file, *file.parents[:-1])))
+    ]
+    return any(fnmatch.filter(names, pattern.lower().rstrip("/")) for pattern in layout.leave_out)
 
 
 def _of_one_format(folder: Path, files: list[_File]) -> list[_File]:

@@ -6,11 +6,11 @@ from typing import Self
 
 import polars as pl
 
-from lexsieve.core.errors import excerpt
+from lexsieve.core.errors import InputError, excerpt
 from lexsieve.formats import rows
 from lexsieve.formats.columns import read_columns, refuse, trec_ids, width_of
 from lexsieve.formats.document import ID_NAMES
-from lexsieve.formats.source import FilePath, Source
+from lexsieve.formats.source import FilePath, Source, listed
 from lexsieve.formats.topics import id_of_query
 
 TOPIC_NAMES = ("queryid", "qid", "topicid", "topic")
@@ -42,7 +42,26 @@ class Qrels:
         return replace(self, table=self.table.filter(pl.col("topic").is_in(list(topics))))
 
 
-def read_qrels(path: FilePath, encoding: str | None = None) -> Qrels:
+def read_qrels(paths: FilePath | Sequence[FilePath], encoding: str | None = None) -> Qrels:
+    parts = [_read(path, encoding) for path in listed(paths)]
+    if len(parts) == 1:
+        return parts[0]
+    table, names = (
+        pl.concat(part.table for part in parts).unique(maintain_order=True),
+        ", ".join(p.source for p in parts),
+    )
+    for topic, doc, _ in (
+        table.filter(pl.struct("topic", "doc").is_duplicated()).head(1).iter_rows()
+    ):
+        raise InputError(
+            names,
+            None,
+            f"two grades for document {excerpt(doc)} and topic {excerpt(topic)}. Keep one.",
+        )
+    return Qrels(table, names)
+
+
+def _read(path: FilePath, encoding: str | None) -> Qrels:
     with Source(path, encoding) as source:
         if rows.is_json(source):
             table = _named(source, rows.json_rows(source))

@@ -8,7 +8,7 @@ import itertools
 import sys
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from os import PathLike
@@ -23,6 +23,10 @@ BLOCK_BYTES = 1 << 21
 MAX_RECORD = 64_000_000  # characters in a line or a document
 MAX_EXPANSION = 200  # real text packs to a tenth at best
 ALWAYS_UNPACKED = 1 << 28
+
+
+def listed(paths: FilePath | Sequence[FilePath]) -> list[FilePath]:
+    return [paths] if isinstance(paths, str | PathLike) else list(paths)
 
 
 class Source:

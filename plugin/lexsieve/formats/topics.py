@@ -10,7 +10,7 @@ from lexsieve.formats.ids import trec_id
 from lexsieve.formats.rows import Row, Rows, find_column, text_of
 from lexsieve.formats.sgml import elements, pieces, unescape
 from lexsieve.formats.smart import is_smart, smart_rows
-from lexsieve.formats.source import FilePath, Source
+from lexsieve.formats.source import FilePath, Source, listed
 
 ID_NAMES = ("_id", "qid", "queryid", "topicid", "id", "num", "number", "topic")
 FIELDS = {
@@ -29,6 +29,10 @@ LABELS |= {
     "def": r"Definitions?(?:\(s\))?",
     "dom": "Domain",
 }
+SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\b[A-Z]\.)\s+(?=[A-Z0-9(\"])|\n[ \t]*\n")
+UNWANTED = re.compile(
+    r"\bNOT\b|(?i:\b(irrelevant|non-?relevant|excluded?|(not|nor|never|neither)\W+(\w+\W+){0,4}?(relevant|of\s+interest|wanted))\b)"
+)
 
 
 @dataclass(frozen=True)
@@ -39,23 +43,40 @@ class Topics:
 
 
 def read_topics(
-    path: FilePath, topic_fields: Sequence[str] = ("title",), encoding: str | None = None
+    paths: FilePath | Sequence[FilePath],
+    topic_fields: Sequence[str] = ("title",),
+    encoding: str | None = None,
+    clean_topics: bool = False,
 ) -> Topics:
     """Each topic's id and query, the query being `topic_fields` joined."""
-    with Source(path, encoding) as source:
-        smart = is_smart(source)
-        return topics_of_rows(
-            _smart_rows(source) if smart else _rows(source), topic_fields, source.name, smart
-        )
+    queries, names, smart = dict[str, str](), [], False
+    for path in listed(paths):
+        with Source(path, encoding) as source:
+            smart = is_smart(source)
+            queries = queries_of(
+                _smart_rows(source) if smart else _rows(source),
+                topic_fields,
+                source.name,
+                clean_topics,
+                queries,
+            )
+            names.append(source.name)
+    return Topics(queries, ", ".join(names), smart)
 
 
-def topics_of_rows(
-    numbered: Rows, fields: Sequence[str], source: str, smart: bool = False
-) -> Topics:
+def cleaned(text: str) -> str:
+    """As in the categories paper: without "relevant", "query", and sentences on what is not wanted."""
+    wanted = (sentence for sentence in SENTENCE_END.split(text) if not UNWANTED.search(sentence))
+    return re.sub(r"(?i)\b(relevant|query)\b", "", " ".join(wanted))
+
+
+def queries_of(
+    numbered: Rows, fields: Sequence[str], source: str, clean: bool, earlier: dict[str, str]
+) -> dict[str, str]:
     for field in fields:
         if field not in FIELDS:
             raise unknown("topic field", field, FIELDS)
-    queries: dict[str, str] = {}
+    queries = dict(earlier)
     for line, row in numbered:
         query = " ".join(" ".join(_field(row, field) for field in fields).split())
         id_column = find_column(row, ID_NAMES)
@@ -66,13 +87,15 @@ def topics_of_rows(
             raise InputError(
                 source, line, f"topic {excerpt(name)} has no {' or '.join(fields)}. {remedy}"
             )
+        if clean:
+            query = " ".join(" ".join(cleaned(_field(row, field)) for field in fields).split())
         if not name:
             raise InputError(source, line, "this topic has no id. Give it one.")
         if queries.setdefault(name, query).casefold() != query.casefold():
             raise InputError(source, line, f"a second topic {excerpt(name)}. Give each its own id.")
     if not queries:
         raise InputError(source, None, "no topics. Check the path.")
-    return Topics(queries, source, smart)
+    return queries
 
 
 def id_of_query(query: str) -> str:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 RENDERERS = {
     "table": "lexsieve.reports.terminal:to_text",
+    "sizes": "lexsieve.reports.terminal:to_size_table",
     "json": "lexsieve.reports.data:to_json",
     "csv": "lexsieve.reports.data:to_csv",
     "markdown": "lexsieve.reports.markdown:to_markdown",

@@ -80,7 +80,8 @@ def effectiveness_by_size(comparison: Comparison) -> Figure:
         for name, run in comparison.runs.items()
         if run.size
     }
-    for place, (group, names) in enumerate(comparison.groups.items()):
+    for place, (group, rivals) in enumerate(comparison.groups.items()):
+        names = [name for name in rivals if name not in comparison.control_runs]
         colour = COLOURS[place % len(COLOURS)]
         best = frontier(
             {name: (points[name][0], points[name][1] * direction(measure)) for name in names}
@@ -93,6 +94,14 @@ def effectiveness_by_size(comparison: Comparison) -> Figure:
             color=colour,
             fillstyle="none",
         )
+        for kind, marker in (("PRUNE", "+"), ("RAND", "x")):
+            if controls := [points[name] for name in rivals if name not in names and kind in name]:
+                axes.plot(
+                    *zip(*controls, strict=True),
+                    marker,
+                    color="#777777",
+                    label=None if place else kind,
+                )
         for name in names:
             offset = (0, 6) if name in best else (0, -13)
             label = name.removeprefix(f"{group}/")

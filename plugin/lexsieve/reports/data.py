@@ -16,6 +16,7 @@ def to_json(comparison: Comparison, by_topic: bool = False) -> str:
     """Values by topic are always included."""
     content = {
         "runs": {name: _run(comparison, name) for name in comparison.runs},
+        "note": comparison.note,
         "topics": len(comparison.topics),
         "verdicts": verdicts(comparison),
     }

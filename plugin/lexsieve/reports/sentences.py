@@ -34,7 +34,9 @@ def method(comparison: Comparison) -> str:
 
 
 def conclusions(comparison: Comparison) -> list[str]:
-    sentences = [_verdict(comparison, verdict) for verdict in verdicts(comparison)]
+    sentences = [comparison.note] if comparison.note else []
+    sentences += [_verdict(comparison, verdict) for verdict in verdicts(comparison)]
+    sentences += [_controlled(comparison, run) for run in comparison.controls]
     if len(comparison.groups) > 1:
         sentences.append(_agreement(comparison))
     for run in [] if comparison.plan.judged else filter(comparison.lost, comparison.runs):
@@ -73,6 +75,17 @@ def _verdict(comparison: Comparison, verdict: Verdict) -> str:
     ]
     return sentence + (
         f" These topics can't tell for {', '.join(open_cases)}." if open_cases else ""
+    )
+
+
+def _controlled(comparison: Comparison, run: str) -> str:
+    measure = comparison.plan.deciding
+    own, pruned, *random = (
+        comparison.mean(name, measure) for name in [run, *comparison.controls[run]]
+    )
+    return (
+        f"{run} has {measure} {own:.4f}. At its size, pruning by tf·idf gives {pruned:.4f}, and chance "
+        f"{sum(random) / len(random):.4f} ({min(random):.4f} to {max(random):.4f} over {len(random)} seeds)."
     )
 
 

@@ -90,6 +90,36 @@ def summary_table(comparison: Comparison, narrow: bool = False) -> Table:
     return Table(list(headers), [list(row) for row in zip(*cells, strict=True)])
 
 
+def size_table(comparison: Comparison) -> Table:
+    """The categories paper's first table, with the index beside it."""
+    sizes = {
+        name: [
+            size.words / (size.documents or 1),
+            (size.text_bytes or 0) / 1e6,
+            size.postings,
+            size.index_bytes / 1e6,
+        ]
+        for name, run in comparison.runs.items()
+        if (size := run.size)
+    }
+    rows = []
+    for name, figures in sizes.items():
+        pairs = zip(figures, sizes[_reference(comparison, name)], (1, 2, 0, 2), strict=True)
+        rows.append(
+            [
+                name,
+                *(
+                    text
+                    for own, whole, places in pairs
+                    for text in (f"{own:,.{places}f}", f"{own / (whole or 1):.0%}")
+                ),
+            ]
+        )
+    return Table.of_text(
+        ["run", "words a document", "%", "text MB", "%", "postings", "%", "index MB", "%"], rows
+    )
+
+
 def _reference(comparison: Comparison, run: str) -> str:
     """Sizes are shares of FT's, or of the baseline's in a study without FT."""
     rivals = comparison.groups[comparison.runs[run].group]
@@ -136,7 +166,7 @@ def changes_table(comparison: Comparison) -> Table:
                 else f"{change.p_corrected:.1e}"
             )
             counts = map(str, (change.wins, change.ties, change.losses))
-            standing = [standings[run] if measure == deciding else ""] if standings else []
+            standing = [standings.get(run, "") if measure == deciding else ""] if standings else []
             rows.append([run, str(measure), difference, f"{low} to {high}", *counts, p, *standing])
     headers = ["run", "measure", "change", "95% interval", "wins", "ties", "losses", "p"]
     return Table.of_text(headers + (["verdict"] if standings else []), rows, labels=2)

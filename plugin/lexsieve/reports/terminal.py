@@ -12,7 +12,7 @@ from rich.text import Text
 
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.reports.sentences import conclusions, method, scope
-from lexsieve.reports.tables import Table, changes_table, summary_table, topics_table
+from lexsieve.reports.tables import Table, changes_table, size_table, summary_table, topics_table
 
 WIDTH, LONGEST_NAME = 100, 36
 
@@ -31,6 +31,10 @@ def to_text(comparison: Comparison, by_topic: bool = False, styled: bool = False
         *conclusions(comparison),
         styled=styled,
     )
+
+
+def to_size_table(comparison: Comparison, by_topic: bool = False) -> str:
+    return lay_out(size_table(comparison))
 
 
 def lay_out(*items: Table | str, styled: bool = False) -> str:

@@ -2,9 +2,9 @@
 
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, as_completed
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from importlib import import_module
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from lexsieve.engines.base import Batch, Engine
 from lexsieve.engines.index import Index
 from lexsieve.evaluation.judge import TOP, Judge, Scored, Size
 from lexsieve.evaluation.plan import Plan
-from lexsieve.formats.qrels import Qrels
+from lexsieve.formats.qrels import SCHEMA, Qrels
 from lexsieve.formats.runs import Run, read_run
 from lexsieve.study.inputs import Inputs
 from lexsieve.study.output import Output
@@ -26,7 +26,10 @@ from lexsieve.tagging.store import Store
 from lexsieve.variants.categories import OURS
 from lexsieve.variants.context import Context
 from lexsieve.variants.expression import Variant
+from lexsieve.variants.queries import rewritten_queries
 from lexsieve.variants.rewriting import Rewritten
+
+NO_JUDGEMENTS = Qrels(pl.DataFrame(schema=SCHEMA))
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,8 @@ class Trial:
     engine: Engine
     variant: Variant
     group: str
-    context: Context
+    query_variant: Variant
+    context: Context = field(default_factory=Context)
 
     @property
     def name(self) -> str:
@@ -62,8 +66,9 @@ class Bench:
             output,
             depth,
         )
-        self._judge = inputs.qrels and Judge(inputs.qrels, list(inputs.queries), plan.computed)
+        self.judge = Judge(inputs.qrels or NO_JUDGEMENTS, list(inputs.queries), plan.computed)
         self._stopped = threading.Event()
+        self._advance: Callable[[int], None] = lambda steps: None
 
     def score_all(self, trials: list[Trial], workers: int) -> dict[str, Scored]:
         steps = len(self._store.manifest.shards) + 1
@@ -90,20 +95,13 @@ class Bench:
         return {name: future.result() for name, future in futures.items()}
 
     def _score(self, trial: Trial, baseline: Future[Scored] | None) -> Scored:
-        index = self._index(trial)
+        index = self.index(trial)
         run = self._run(trial, index)
-        scored = (self._judge or self._judge_by_baseline(run, baseline)).score(run)
+        scored = (
+            self.judge if self._plan.judged else self._judge_by_baseline(run, baseline)
+        ).score(run)
         self._advance(1)
-        made = index.manifest
-        size = Size(
-            made.words,
-            made.postings,
-            made.index_bytes,
-            made.empty,
-            made.postings_bytes,
-            made.stored_bytes,
-        )
-        return replace(scored, size=size, group=trial.group)
+        return replace(scored, size=size_of(index), group=trial.group)
 
     def _judge_by_baseline(self, run: Run, baseline: Future[Scored] | None) -> Judge:
         """Without judgements, the baseline's top tens stand in for them."""
@@ -117,7 +115,7 @@ class Bench:
             Qrels(top.select("topic", "doc").with_columns(grade=1)), topics, self._plan.computed
         )
 
-    def _index(self, trial: Trial) -> Index:
+    def index(self, trial: Trial, folder: Path | None = None) -> Index:
         # A user's own category can change without our knowing.
         code = __version__ if set(trial.variant.categories()) <= set(OURS) else uuid.uuid4()
         key = [
@@ -127,12 +125,17 @@ class Bench:
             list(trial.context.fields),
             self._inputs.descriptors.key(trial.variant),
         ]
+        notes = {
+            "variant": str(trial.variant),
+            "query_variant": str(trial.query_variant),
+            "tagger": self._store.manifest.tagger,
+        }
         return Index.reuse_or_build(
             trial.engine,
-            str(trial.variant),
+            notes,
             key,
             self._batches(trial),
-            self._output.folder / trial.index,
+            folder or self._output.folder / trial.index,
         )
 
     def _batches(self, trial: Trial) -> Iterator[Batch]:
@@ -140,14 +143,17 @@ class Bench:
             if self._stopped.is_set():
                 raise InterruptedError
             text = Rewritten(shard, trial.variant, trial.context)
-            fields = text.fields() if trial.engine.wants_fields else None
+            named = text.fields() if trial.engine.wants_fields else None
             yield Batch(
-                shard.catalogue.ids, text.contents(), text.word_counts(), text.descriptors(), fields
+                shard.catalogue.ids, text.contents(), text.word_counts(), text.descriptors(), named
             )
             self._advance(1)
 
     def _run(self, trial: Trial, index: Index) -> Run:
-        queries = self._inputs.queries
+        texts = rewritten_queries(
+            list(self._inputs.queries.values()), trial.query_variant, self._store.manifest.tagger
+        )
+        queries = dict(zip(self._inputs.queries, texts, strict=True))
         key = fingerprint(
             index.manifest.key,
             trial.engine.search_settings(),
@@ -160,3 +166,7 @@ class Bench:
         found = index.run(trial.engine, queries, self._depth)
         self._output.write(trial.run_file, found.to_trec(trial.name), key)
         return found
+
+
+def size_of(index: Index) -> Size:
+    return Size(**{each.name: getattr(index.manifest, each.name) for each in fields(Size)})

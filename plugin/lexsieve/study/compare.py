@@ -20,7 +20,7 @@ from lexsieve.evaluation.plan import Plan
 from lexsieve.formats.ids import match_ids
 from lexsieve.formats.qrels import Qrels, read_qrels
 from lexsieve.formats.runs import Run, read_run
-from lexsieve.formats.source import FilePath
+from lexsieve.formats.source import FilePath, listed
 from lexsieve.formats.topics import read_topics
 from lexsieve.study.definition import settings_of
 
@@ -31,6 +31,7 @@ def compare(
     *,
     topics: FilePath | None = None,
     topic_fields: Sequence[str] = ("title",),
+    clean_topics: bool = False,
     documents: Sequence[FilePath] = (),
     encoding: str | None = None,
     out: FilePath | None = None,
@@ -42,11 +43,11 @@ def compare(
     The settings are the fields of Decision. `documents` let the report show their text.
     """
     plan = Plan(settings_of(Decision, settings))
-    paths = _named(runs if isinstance(runs, list | tuple) else [runs], plan.decision.baseline)  # type: ignore[list-item]
+    paths = _named(listed(runs), plan.decision.baseline)
     judgements, queries = read_qrels(qrels, encoding), dict[str, str]()
     if topics:
         queries, judgements = judged_queries(
-            read_topics(topics, topic_fields, encoding), judgements
+            read_topics(topics, topic_fields, encoding, clean_topics), judgements
         )
     names = list(queries) or judgements.topics
     scored, ids = _score(paths, judgements, names, plan, encoding)

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any, Self, TypeVar, get_type_hints
+from typing import Any, Self, TypeVar, get_origin, get_type_hints
 
 import msgspec
 
@@ -17,18 +17,25 @@ from lexsieve.formats.source import STDIN, FilePath, Source
 
 VERSION = 1
 DEFAULT_VARIANTS = ("FT", "FT+NP", "NP", "N", "JJ", "RB", "VB")
-PATHS = ("topics", "qrels", "descriptor_model", "vocabulary", "mapping", "query_template")
+PATH_LISTS = ("documents", "topics", "qrels")
+PATHS = ("descriptor_model", "vocabulary", "mapping", "query_template")
 Settings = TypeVar("Settings")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Study(Layout, EngineSettings, Decision):
     documents: tuple[str, ...] = ()
-    topics: str | None = None
-    qrels: str | None = None
+    topics: tuple[str, ...] = ()
+    qrels: tuple[str, ...] = ()
     dataset: str | None = None
     topic_fields: tuple[str, ...] = ("title",)
+    clean_topics: bool = False
+    restrict_qrels: bool = False
+    expect_documents: int | None = None
     variants: tuple[str, ...] = DEFAULT_VARIANTS
+    controls: bool = False
+    query_variant: str | None = None
+    fitted: bool = False  # on these topics, by `tune`
     rewrite_fields: tuple[str, ...] = ()
     tagger: str | None = None  # a store's own, or else the built-in one
     descriptor_model: str | None = None
@@ -53,7 +60,11 @@ class Study(Layout, EngineSettings, Decision):
     def to_toml(self, folder: Path) -> str:
         """The text of a study file that will stand in `folder`."""
         study = self.with_paths(lambda name: _relative(name, folder))
-        values = {name: value for name, value in vars(study).items() if value is not None}
+        values = {
+            name: value
+            for name, value in vars(study).items()
+            if value is not None and value is not False
+        }
         values = {
             name: value for name, value in values.items() if value != () or name == "stopwords"
         }
@@ -62,8 +73,11 @@ class Study(Layout, EngineSettings, Decision):
 
     def with_paths(self, change: Callable[[str], str]) -> Self:
         paths = {name: change(value) for name in PATHS if (value := getattr(self, name))}
-        documents = tuple(name if name == STDIN else change(name) for name in self.documents)
-        return replace(self, documents=documents, **paths)  # type: ignore[arg-type]
+        lists = {
+            key: tuple(name if name == STDIN else change(name) for name in getattr(self, key))
+            for key in PATH_LISTS
+        }
+        return replace(self, **lists, **paths)  # type: ignore[arg-type]
 
     def part(self, kind: type[Settings]) -> Settings:
         return kind(**{field.name: getattr(self, field.name) for field in fields(kind)})  # type: ignore[arg-type]
@@ -77,8 +91,8 @@ def settings_of(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
         if name not in types:
             raise unknown("setting", name, types)
         plain[name] = msgspec.to_builtins(value, enc_hook=str)
-        if "tuple" in str(types[name]) and isinstance(plain[name], str):
-            plain[name] = [plain[name]]
+        if get_origin(types[name]) is tuple and not isinstance(plain[name], list | tuple):
+            plain[name] = [] if value is None else [plain[name]]
     try:
         return msgspec.convert(plain, kind)
     except msgspec.ValidationError as error:

@@ -119,7 +119,7 @@ def evidence_from_store(
         edges: dict[str, Array] = {}
         for name, place in places.items():
             gatherer.add(name, texts[place])
-            for run in {case.run for case in gatherer.cases.get(name, ())}:
+            for run in {case.run for case in gatherer.cases.get(name, ())} & set(rewrites):
                 if run not in edges:
                     edges[run] = _dropped_edges(shard, Rewritten(shard, *rewrites[run]).kept())
                 lengths = _lengths(shard, place, edges[run], len(evidence.texts[name]))

@@ -17,23 +17,25 @@ from lexsieve.study.definition import Study
 from lexsieve.study.enrichment import Descriptors
 from lexsieve.tagging.store import Store, build_store, documents_of, existing_store
 from lexsieve.tagging.tagger import BUILT_IN
-from lexsieve.variants.context import Context
 from lexsieve.variants.expression import Variant
 from lexsieve.variants.rewriting import check_fields
 
 
 class Inputs:
-    def __init__(self, study: Study, variants: list[Variant], workers: int) -> None:
-        self._study, self._variants = study, variants
+    def __init__(
+        self, study: Study, variants: list[Variant], workers: int, min_topics: int
+    ) -> None:
+        self._study, self._variants, self._min_topics = study, variants, min_topics
         self.descriptors = Descriptors(study.descriptor_model, study.vocabulary, workers)
-        self.context = Context(study.rewrite_fields, self.descriptors)
         if bool(study.documents) == bool(study.dataset):
             raise LexsieveError("give either documents, with --topics and --qrels, or --dataset.")
         self._dataset = dataset = Dataset(study.dataset) if study.dataset else None
         if study.topics:
-            topics = read_topics(study.topics, study.topic_fields, study.encoding)
+            topics = read_topics(
+                study.topics, study.topic_fields, study.encoding, study.clean_topics
+            )
         elif dataset:
-            topics = dataset.topics(study.topic_fields)
+            topics = dataset.topics(study.topic_fields, study.clean_topics)
         else:
             raise LexsieveError("a study needs topics. Give --topics.")
         self.queries, self.qrels = topics.queries, None
@@ -45,6 +47,13 @@ class Inputs:
             self.queries, self.qrels = judged_queries(topics, dataset.qrels())
         else:
             log.warning("Without --qrels, variants are only compared with the baseline's top tens.")
+        self._check_topics()
+
+    def _check_topics(self) -> None:
+        if len(self.queries) < self._min_topics:
+            raise LexsieveError(
+                f"{len(self.queries)} judged topics are too few: this needs {self._min_topics} or more. Judge more."
+            )
 
     def store(self, folder: Path, workers: int | None) -> Store:
         """Tag the documents, once they have passed every check. Respells `qrels` to match them."""
@@ -59,7 +68,17 @@ class Inputs:
     def _check(self, store: Store) -> None:
         check_fields(self._study.rewrite_fields, store.manifest.fields)
         self.descriptors.check(store, self._variants)
-        self.qrels = self.qrels and _against_collection(self.qrels, store)
+        if self._study.expect_documents not in (None, len(store)):
+            raise LexsieveError(
+                f"found {len(store):,} documents, not {self._study.expect_documents:,}. Check the folders."
+            )
+        if self.qrels:
+            self.qrels = _against_collection(self.qrels, store, self._study.restrict_qrels)
+            judged = set(self.qrels.topics)
+            self.queries = {
+                topic: query for topic, query in self.queries.items() if topic in judged
+            }
+            self._check_topics()
 
     def _documents(self) -> Iterator[Document]:
         layout = self._study.part(Layout)
@@ -70,7 +89,7 @@ class Inputs:
         )
 
 
-def _against_collection(qrels: Qrels, store: Store) -> Qrels:
+def _against_collection(qrels: Qrels, store: Store, restrict: bool) -> Qrels:
     shards = (trec_ids(pl.Series(store.catalogue(entry).ids)) for entry in store.manifest.shards)
     present = {name for ids in shards for name in possibly_judged(ids, qrels)}
     qrels = respelt(qrels, present)
@@ -81,6 +100,16 @@ def _against_collection(qrels: Qrels, store: Store) -> Qrels:
             f"no document that {qrels.source} judges is in the collection: it has {some(judged)}, and the "
             f"collection {some(store.catalogue(store.manifest.shards[0]).ids)}. Check that they belong together."
         )
+    if restrict:
+        table = qrels.table.filter(pl.col("doc").is_in(list(present))).filter(
+            pl.col("grade").max().over("topic") > 0
+        )
+        log.warning(
+            "%d of %d topics have a relevant document in the collection.",
+            table["topic"].n_unique(),
+            len(qrels.topics),
+        )
+        return Qrels(table, qrels.source)
     if absent:
         log.warning(
             "%d of %d judged documents are not in the collection (%s). Relevant ones count as missed.",

@@ -19,11 +19,14 @@ from lexsieve.engines.opensearch_bodies import (
 from lexsieve.formats.document import Document, Layout
 from lexsieve.formats.rows import Row
 from lexsieve.formats.source import FilePath
-from lexsieve.study.definition import settings_of
+from lexsieve.study.definition import Study, settings_of
+from lexsieve.study.engines import engines_of
 from lexsieve.study.enrichment import Descriptors
+from lexsieve.study.frozen import Frozen
 from lexsieve.study.stages import Documents, store_of, tagged_shards
+from lexsieve.study.statistics import TermStatistics
 from lexsieve.variants.context import Context
-from lexsieve.variants.expression import parse_variant
+from lexsieve.variants.expression import Variant, parse_variant, parse_variants
 from lexsieve.variants.rewriting import Rewritten, check_fields
 
 FORMATS = ("contents", "jsonl", "bulk")
@@ -31,8 +34,10 @@ FORMATS = ("contents", "jsonl", "bulk")
 
 def rewrite(
     documents: Documents,
-    variant: str,
+    variant: str | None = None,
     *,
+    study: FilePath | None = None,
+    engine: str = "lucene",
     format: str = "contents",
     rewrite_fields: Sequence[str] = (),
     keep_original: bool = False,
@@ -45,27 +50,47 @@ def rewrite(
     """Rows `{"id", "contents"}`; or with `jsonl`, the input's own rows with their text changed.
 
     `bulk` puts an action before each of those. Rows gain `descriptors` where the variant or a
-    model gives some.
+    model gives some. `study` is the `out` of a run or tune, whose settings, tagger and term
+    statistics are then used as they were. `engine` analyses the words for RAND and PRUNE.
     """
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
     if keep_original and format == "contents":
         raise LexsieveError("--keep-original adds fields. Give --format jsonl or bulk.")
-    parsed, layout = parse_variant(variant), settings_of(Layout, settings)
+    frozen = Frozen(Path(study)) if study else None
+    chosen = frozen.study if frozen else Study(engine=(engine,))
+    if frozen:
+        tagger, rewrite_fields = frozen.tagger, chosen.rewrite_fields
+        descriptor_model, vocabulary = chosen.descriptor_model, chosen.vocabulary
+        settings = {
+            "id_field": chosen.id_field,
+            "text_fields": chosen.text_fields,
+            "descriptor_field": chosen.descriptor_field,
+        } | settings
+    parsed, layout = _the_variant(variant, frozen), settings_of(Layout, settings)
+    used = set(parsed.categories())
     if format != "contents":
         layout = replace(layout, text_fields=layout.text_fields or tuple(rewrite_fields))
     descriptors = Descriptors(descriptor_model, vocabulary, workers)
     originals: deque[Document] = deque()
     keep = None if format == "contents" else originals.append
     with ExitStack() as stack:
-        if descriptors.needs_own([parsed]):
+        context = Context(rewrite_fields, descriptors)
+        if used & {"RAND", "PRUNE"}:
+            analyser = stack.enter_context(engines_of(chosen)[0])
+            analyser.start()
+            context = replace(context, analyse=analyser.terms)
+        if frozen:  # nothing may depend on the batch
+            context = replace(context, statistics=frozen.statistics)
+        if not frozen and ("PRUNE" in used or descriptors.needs_own([parsed])):
             folder = Path(stack.enter_context(TemporaryDirectory()))
             shards: Any = store_of(documents, layout, tagger, workers, folder, keep)
             check_fields(rewrite_fields, shards.manifest.fields)
             descriptors.check(shards, [parsed])
+            if "PRUNE" in used:
+                context = replace(context, statistics=TermStatistics(shards, analyser, None))
         else:
             shards = tagged_shards(documents, layout, tagger, workers, rewrite_fields, on_read=keep)
-        context = Context(rewrite_fields, descriptors)
         for shard in shards:
             text, ids = Rewritten(shard, parsed, context), shard.catalogue.ids
             if format == "contents":
@@ -85,6 +110,15 @@ def rewrite(
             for row, names in zip(rows, added or (), strict=False):
                 _add_descriptors(row, list(names))
             yield from _with_actions(ids, rows) if format == "bulk" else rows
+
+
+def _the_variant(named: str | None, frozen: Frozen | None) -> Variant:
+    variants = (
+        [parse_variant(named)] if named else parse_variants(frozen.study.variants) if frozen else []
+    )
+    if len(variants) != 1:
+        raise LexsieveError("name the variant with --variant, such as NP.")
+    return variants[0]
 
 
 def _changed(

@@ -1,8 +1,8 @@
 """A whole study: tag once, then index, search and score each variant."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +18,19 @@ from lexsieve.study.bench import Bench, Trial
 from lexsieve.study.definition import Study, settings_of
 from lexsieve.study.engines import engines_of
 from lexsieve.study.evidence import evidence_from_store
+from lexsieve.study.frozen import STUDY_FILE, freeze
 from lexsieve.study.inputs import Inputs
 from lexsieve.study.output import Output
 from lexsieve.study.report import REPORT_FILES, write_report
+from lexsieve.study.statistics import TermStatistics
 from lexsieve.tagging.store import Store
+from lexsieve.variants.context import Context
 from lexsieve.variants.expression import Variant, parse_variant, parse_variants
+from lexsieve.variants.queries import query_variant_for
 
 DEFAULT_OUT = "lexsieve-out"
-STUDY_FILE = "study.toml"
+CONTROL_SEEDS = 3
+FITTED = "Fitted: these settings were chosen on these very topics, so the score is optimistic."
 MAX_DEPTH = 1_000_000
 
 
@@ -45,7 +50,7 @@ def run(
     study = study_of(documents, settings)
     with prepared(study, Path(out), workers) as setup:
         scored = setup.bench.score_all(setup.trials, setup.workers)
-        return setup.report(scored, study, pdf)
+        return setup.report(scored, study, pdf, FITTED * study.fitted)
 
 
 @dataclass(frozen=True)
@@ -60,12 +65,22 @@ class Setup:
     trials: list[Trial]
     workers: int
 
-    def report(self, scored: dict[str, Scored], study: Study, pdf: bool) -> Comparison:
+    def report(self, scored: dict[str, Scored], study: Study, pdf: bool, note: str) -> Comparison:
         inputs, output = self.inputs, self.output
         only_relevant = bool(inputs.qrels and (inputs.qrels.table["grade"] > 0).all())
+        prefixes = {
+            trial.name: trial.name.removesuffix(str(trial.variant)) for trial in self.trials
+        }
+        controls = {
+            t.name: [f"{prefixes[t.name]}{each}" for each in controls_of(t.variant)]
+            for t in self.trials
+            if study.controls and t.variant.is_reduced()
+        }
         comparison = Comparison(
-            scored, list(inputs.queries), self.plan, inputs.queries, only_relevant
+            scored, list(inputs.queries), self.plan, inputs.queries, only_relevant, controls, note
         )
+        prunes = any("PRUNE" in trial.variant.categories() for trial in self.trials)
+        freeze(output, self.store, self.trials[0].context, prunes)
         _save_study(study, output)
         rewrites = {trial.name: (trial.variant, trial.context) for trial in self.trials}
         engines = {trial.engine.name: _described(trial.engine) for trial in self.trials}
@@ -81,7 +96,13 @@ class Setup:
 
 
 @contextmanager
-def prepared(study: Study, out: Path, workers: int | None) -> Iterator[Setup]:
+def prepared(
+    study: Study,
+    out: Path,
+    workers: int | None,
+    min_topics: int = 1,
+    also_writes: Sequence[str] = (),
+) -> Iterator[Setup]:
     """The quick checks come first. The engines and the folder are held until the block ends."""
     plan = Plan(study, judged=bool(study.qrels or study.dataset))
     variants, count = _variants(study), worker_count(workers)
@@ -89,22 +110,34 @@ def prepared(study: Study, out: Path, workers: int | None) -> Iterator[Setup]:
         raise LexsieveError(f"--depth must be from 1 to {MAX_DEPTH:,}, not {study.depth}.")
     with ExitStack() as stack:
         engines = [stack.enter_context(engine) for engine in engines_of(study)]
-        inputs = Inputs(study, variants, count)
+        inputs = Inputs(study, variants, count, min_topics)
         if inputs.qrels:
             Judge(inputs.qrels, list(inputs.queries), plan.computed)  # is every measure at hand?
         for engine in engines:
             engine.start()
         trials = [
-            Trial(e, variant, e.name * (len(engines) > 1), inputs.context)
+            Trial(
+                e,
+                variant,
+                e.name * (len(engines) > 1),
+                query_variant_for(variant, study.query_variant),
+            )
             for e in engines
             for variant in variants
         ]
         stack.enter_context(locked(out))
         output = Output(out)
         output.check_free(
-            [*REPORT_FILES, *(name for t in trials for name in (t.index, t.run_file))]
+            [*REPORT_FILES, *also_writes, *(name for t in trials for name in (t.index, t.run_file))]
         )
         store = inputs.store(out / "store", count)
+        contexts = {
+            e: Context(
+                study.rewrite_fields, inputs.descriptors, e.terms, TermStatistics(store, e, out)
+            )
+            for e in engines
+        }
+        trials = [replace(trial, context=contexts[trial.engine]) for trial in trials]
         yield Setup(
             plan,
             inputs,
@@ -128,7 +161,19 @@ def study_of(
 
 def _variants(study: Study) -> list[Variant]:
     first = [parse_variant(study.baseline)] if study.baseline else []
-    return list(dict.fromkeys(first + parse_variants(study.variants)))
+    variants = first + parse_variants(study.variants)
+    controls = [
+        control
+        for each in variants
+        if study.controls and each.is_reduced()
+        for control in controls_of(each)
+    ]
+    return list(dict.fromkeys(variants + controls))
+
+
+def controls_of(variant: Variant) -> list[Variant]:
+    seeds = (f"RAND({variant},seed={seed})" for seed in range(2, CONTROL_SEEDS + 1))
+    return parse_variants([f"PRUNE({variant})", f"RAND({variant})", *seeds])
 
 
 def _described(engine: Engine) -> str:

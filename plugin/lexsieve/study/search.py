@@ -9,7 +9,7 @@ import polars as pl
 
 from lexsieve.core.errors import InputError, LexsieveError, excerpt
 from lexsieve.engines.base import engine_class
-from lexsieve.engines.index import Index
+from lexsieve.engines.index import Index, IndexManifest
 from lexsieve.formats.source import FilePath
 
 
@@ -39,6 +39,8 @@ def search(
             raise InputError(
                 index, None, f"no document has the descriptor {excerpt(name)}. {remedy}"
             )
+    if opened.manifest.query_variant != "FT":
+        query = _rewritten(query, opened.manifest)
     with engine_class(opened.manifest.engine)(opened.manifest.settings) as engine:
         (found,) = engine.search(opened.folder, [query], len(documents) if descriptors else hits)
     table = documents[np.asarray(found.documents, int)].with_columns(
@@ -49,3 +51,10 @@ def search(
         Hit(rank, name, score, dict(zip(ids or (), labels or (), strict=True)))
         for rank, (name, ids, labels, score) in enumerate(best.iter_rows(), 1)
     ]
+
+
+def _rewritten(query: str, manifest: IndexManifest) -> str:
+    from lexsieve.variants.expression import parse_variant
+    from lexsieve.variants.queries import rewritten_queries
+
+    return rewritten_queries([query], parse_variant(manifest.query_variant), manifest.tagger)[0]

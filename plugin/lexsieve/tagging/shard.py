@@ -117,6 +117,13 @@ class TaggedShard(Shard):
         return owners(self.token_bounds[self.field_bounds])
 
     @cached_property
+    def in_title(self) -> Array:
+        """A title is the first field of a document that has several."""
+        is_title = np.zeros(len(self.field_ends), bool)
+        is_title[self.field_bounds[:-1]] = np.diff(self.field_bounds) > 1
+        return is_title[self.field_of]
+
+    @cached_property
     def touches_next(self) -> Array:
         mask: Array = self.tokens.ends == following(self.tokens.starts, 0)
         return mask

@@ -46,13 +46,11 @@ class Words:
         is_hyphen = (text[starts] == ord("-")) & (ends - starts == 1) & shard.touches_next
         gap, field = following(tokens, -1) - tokens, shard.field_of[tokens]
         adjoins = (gap == 1) | (gap == 2) & (following(is_hyphen) & shard.touches_next)[tokens]
-        has_title = np.diff(shard.field_bounds) > 1
-        document = shard.document_of[tokens]
         return cls(
             types=[word.lower().replace("’", "'") for word in shard.spellings(tokens[examples])],
             type=which.astype(np.int32),
-            document=document,
-            in_title=has_title[document] & (field == shard.field_bounds[document]),
+            document=shard.document_of[tokens],
+            in_title=shard.in_title[tokens],
             linked=adjoins & (field == following(field, -1)),
             tags=shard.tokens.tags[tokens],
             marks=shard.tokens.marks[tokens],
@@ -94,5 +92,9 @@ class Words:
         return self.runs(IS_ADJECTIVE[self.tags] & (self.marks & IN_PHRASE == 0), self.linked)
 
 
-def words_of_texts(texts: Sequence[str], tagger: str = TOKENS_ONLY) -> Words:
-    return Words.of(tag_shard(tagger, Shard.of([Document("", {"text": text}) for text in texts])))
+def tag_texts(texts: Sequence[str], tagger: str = TOKENS_ONLY) -> TaggedShard:
+    return tag_shard(tagger, Shard.of([Document("", {"text": text}) for text in texts]))
+
+
+def words_of_texts(texts: Sequence[str]) -> Words:
+    return Words.of(tag_texts(texts))

@@ -22,11 +22,12 @@ BUILT_IN: dict[str, Selector] = {
     "NP": lambda shard: shard.marked(IN_PHRASE) & shard.is_word,
     **{name: _tagged(tags) for name, tags in WORD_CLASSES.items()},
     "H": lambda shard: shard.marked(HEAD) & shard.is_word,
+    "TITLE": lambda shard: shard.in_title & shard.is_word,
 }
 CATEGORIES = dict(BUILT_IN)
 DESCRIPTOR_CATEGORIES = ("DESC", "GOLD")
-ADDED = DESCRIPTOR_CATEGORIES  # these add text, and select none
-OURS = (*BUILT_IN, *ADDED)
+ADDED = ("PHRASE", *DESCRIPTOR_CATEGORIES)  # these add text, and select none
+OURS = (*BUILT_IN, *ADDED, "RAND", "PRUNE")
 
 
 def register_category(name: str, select: Selector) -> None:

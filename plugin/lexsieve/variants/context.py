@@ -2,16 +2,25 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from typing import NoReturn
 
+from lexsieve.core.errors import LexsieveError
 from lexsieve.tagging.shard import TaggedShard
+from lexsieve.variants.terms import Analyser, Statistics
 
 Labelled = list[list[tuple[str, str]]]  # by document: each descriptor and its label
 
 
+def _unavailable(*_: object) -> NoReturn:
+    raise LexsieveError("this variant needs the whole collection, and here there is none.")
+
+
 @dataclass(frozen=True)
 class Context:
-    fields: Collection[str]  # to rewrite; all of them if none is named
-    descriptors: Callable[[str, TaggedShard], Labelled]  # for GOLD or DESC
+    fields: Collection[str] = ()  # to rewrite; all of them if none is named
+    descriptors: Callable[[str, TaggedShard], Labelled] = _unavailable  # for GOLD and DESC
+    analyse: Analyser = _unavailable  # for RAND and PRUNE
+    statistics: Callable[[], Statistics] = _unavailable  # for PRUNE
 
     def rewrites(self, field: str) -> bool:
         return not self.fields or field.casefold() in map(str.casefold, self.fields)

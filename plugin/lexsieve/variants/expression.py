@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from lexsieve.core.errors import LexsieveError, excerpt, unknown
 from lexsieve.variants.categories import ADDED, CATEGORIES
@@ -12,15 +12,43 @@ MAX_LENGTH, MAX_DEPTH, MAX_COPIES = 120, 8, 100
 FILE_NAME = str.maketrans("*(),=", "x____")
 
 
+SAMPLE_OPTIONS = {"RAND": ("OF", "SEED"), "PRUNE": ("OF", "IDF", "LEAST")}
+
+
+@dataclass(frozen=True)
+class Sample:
+    """RAND or PRUNE."""
+
+    kind: str
+    size: "float | Variant"  # a share of FT's postings, or the variant whose postings to match
+    written: str  # the arguments
+    of: "Variant | None" = None
+    seed: int = 1
+    idf: float = 1  # its power
+    least: int = 0  # postings that a document keeps in any case
+
+    def __str__(self) -> str:
+        return f"{self.kind}({self.written})"
+
+    def categories(self) -> Iterator[str]:
+        yield self.kind
+        for each in (self.size, self.of):
+            yield from each.categories() if isinstance(each, Variant) else ()
+
+    def copies(self) -> int:
+        return self.of.copies() if self.of else 1
+
+
 @dataclass(frozen=True)
 class Term:
-    operand: "str | Variant"
+    operand: "str | Variant | Sample"
     weight: int = 1
     removes: bool = False
 
     def __str__(self) -> str:
         operand = f"({self.operand})" if isinstance(self.operand, Variant) else self.operand
-        return f"{'-' if self.removes else '+'}{f'{self.weight}*' if self.weight != 1 else ''}{operand}"
+        weight = f"{self.weight}*" if self.weight != 1 else ""
+        return f"{'-' if self.removes else '+'}{weight}{operand}"
 
 
 @dataclass(frozen=True)
@@ -40,16 +68,22 @@ class Variant:
     def categories(self) -> Iterator[str]:
         for term in self.terms:
             yield from (
-                term.operand.categories() if isinstance(term.operand, Variant) else [term.operand]
+                [term.operand] if isinstance(term.operand, str) else term.operand.categories()
             )
 
     def copies(self) -> int:
         """How many times over a document can be written."""
+        added = [term for term in self.terms if not term.removes]
         return sum(
-            term.weight * (term.operand.copies() if isinstance(term.operand, Variant) else 1)
-            for term in self.terms
-            if not term.removes
+            t.weight * (1 if isinstance(t.operand, str) else t.operand.copies()) for t in added
         )
+
+    def is_reduced(self) -> bool:
+        """Whether it keeps only some of the text, by category, and adds none."""
+        whole = False
+        for term in self.terms:
+            whole = not term.removes and (whole or "FT" in Variant((term,)).categories())
+        return not whole and not {*ADDED, *SAMPLE_OPTIONS} & set(self.categories())
 
 
 def parse_variant(text: str) -> Variant:
@@ -123,14 +157,46 @@ class _Parser:
             self.fail(f"{min(added)} is no part of the text, so it cannot be taken away")
         return term
 
-    def operand(self, depth: int) -> "str | Variant":
+    def operand(self, depth: int) -> str | Variant | Sample:
         token = self.take()
         if token == "(":
             inner = self.sum(depth + 1)
             self.expect(")")
             return inner
+        if token in SAMPLE_OPTIONS:
+            return self.sample(token, depth + 1)
         if not token.isalpha():
             self.misplaced(token, "a category")
         if token not in CATEGORIES and token not in ADDED:
-            raise unknown("variant", token, [*CATEGORIES, *ADDED])
+            raise unknown("variant", token, [*CATEGORIES, *ADDED, *SAMPLE_OPTIONS])
         return token
+
+    def sample(self, kind: str, depth: int) -> Sample:
+        self.expect("(")
+        ahead = self.tokens.copy()
+        is_share = re.match("[0-9.]", self.peek()) and self.tokens[-2:-1] != ["*"]
+        size = self.number("a share", 1) if is_share else self.sum(depth)
+        options: dict[str, Any] = {}
+        while self.peek() == ",":
+            self.take()
+            if (name := self.take()) not in SAMPLE_OPTIONS[kind] or name.lower() in options:
+                self.misplaced(
+                    name, " or ".join(f"{each.lower()}=" for each in SAMPLE_OPTIONS[kind])
+                )
+            self.expect("=")
+            if name == "OF":
+                options["of"] = self.sum(depth)
+            else:
+                options[name.lower()] = (
+                    self.number(name, 4) if name == "IDF" else int(self.number(name, 10**6, r"\d+"))
+                )
+        sample = Sample(kind, size, "".join(reversed(ahead[len(self.tokens) :])), **options)
+        self.expect(")")
+        if added := set(sample.categories()) & set(ADDED):
+            self.fail(f"{kind} chooses among the text's own words, and {min(added)} is not of them")
+        return sample
+
+    def number(self, what: str, most: int, pattern: str = r"\d*\.?\d+") -> float:
+        if not re.fullmatch(pattern, text := self.take(), re.ASCII) or float(text) > most:
+            self.fail(f"{what.lower()} is a number from 0 to {most:,}")
+        return float(text)

@@ -5,14 +5,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from lexsieve.core.arrays import Array, following, previous
 from lexsieve.core.errors import LexsieveError, some
 from lexsieve.tagging.shard import TaggedShard
-from lexsieve.tagging.words import words_of_texts
+from lexsieve.tagging.words import Words, tag_texts
 from lexsieve.variants.categories import CATEGORIES, DESCRIPTOR_CATEGORIES
 from lexsieve.variants.context import Context, Labelled
-from lexsieve.variants.expression import Variant
+from lexsieve.variants.expression import Sample, Variant
+from lexsieve.variants.phrases import phrase_texts
+from lexsieve.variants.sampling import sampled
+from lexsieve.variants.terms import terms_of
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,8 @@ class Rewritten:
         for part in self._parts:
             documents = self.shard.document_of[part.kept & self.shard.is_word]
             if part.added:
-                documents = np.append(documents, words_of_texts(self._added(part.added)).document)
+                added = tag_texts(self._added(part.added))
+                documents = np.append(documents, added.document_of[added.is_word])
             counts += part.weight * np.bincount(documents, minlength=len(counts))
         return counts
 
@@ -81,11 +86,7 @@ class Rewritten:
     def _parts_of(self, variant: Variant) -> list[Part]:
         parts: list[Part] = []
         for term in variant.terms:
-            operand = (
-                self._parts_of(term.operand)
-                if isinstance(term.operand, Variant)
-                else [self._part(term.operand)]
-            )
+            operand = self._operand(term.operand)
             if term.removes:
                 removed = _union(operand) & self.shard.is_word
                 parts = [replace(part, kept=part.kept & ~removed) for part in parts]
@@ -93,10 +94,28 @@ class Rewritten:
                 parts += [replace(part, weight=part.weight * term.weight) for part in operand]
         return parts
 
-    def _part(self, category: str) -> Part:
-        if category in CATEGORIES:
-            return Part(np.asarray(CATEGORIES[category](self.shard), bool) & self._scope)
-        return Part(np.zeros_like(self._scope), added=category)
+    def _operand(self, operand: str | Variant | Sample) -> list[Part]:
+        if isinstance(operand, Variant):
+            return self._parts_of(operand)
+        if isinstance(operand, Sample):
+            offered = self._operand(operand.of or "FT")
+            model = _union(
+                self._operand(operand.size if isinstance(operand.size, Variant) else "FT")
+            )
+            weights = np.sum([part.kept * part.weight for part in offered], axis=0)
+            kept = sampled(operand, self.shard, self._terms, weights, model, self._context)
+            return [replace(part, kept=part.kept & kept) for part in offered]
+        if operand in CATEGORIES:
+            return [Part(np.asarray(CATEGORIES[operand](self.shard), bool) & self._scope)]
+        return [Part(np.zeros_like(self._scope), added=operand)]
+
+    @cached_property
+    def _terms(self) -> pl.DataFrame:
+        return terms_of(Words.of(self.shard), self._context.analyse)
+
+    @cached_property
+    def _phrases(self) -> list[str]:
+        return phrase_texts(self.shard, self._scope)
 
     @cached_property
     def _labelled(self) -> dict[str, Labelled]:
@@ -108,6 +127,8 @@ class Rewritten:
         }
 
     def _added(self, category: str) -> list[str]:
+        if category == "PHRASE":
+            return self._phrases
         return [" ".join(label for _, label in pairs) for pairs in self._labelled[category]]
 
     def _copies(self) -> Iterator[list[str]]:

@@ -1,0 +1,168 @@
+"""BM25 over term counts by category, so that trying a setting needs no new index."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+import polars as pl
+from ir_measures import Measure
+from scipy import sparse
+
+from lexsieve.core.arrays import Array, bounds_of
+from lexsieve.evaluation.comparison import direction
+from lexsieve.evaluation.formulas import FORMULAS
+from lexsieve.evaluation.judge import ideal_ranking
+from lexsieve.evaluation.ranking import Ranking
+from lexsieve.tagging.words import words_of_texts
+from lexsieve.tuning.settings import Settings, Text, Weights
+from lexsieve.variants.sampling import budgets
+from lexsieve.variants.terms import Analyser, idf_of, terms_of
+
+SAFETY = 0.995  # of a size budget, as the engine's tokens differ a little from ours
+
+
+def counts_by_category(
+    batches: Iterable[Mapping[str, Sequence[str]]], analyse: Analyser
+) -> pl.DataFrame:
+    """Document, term, and a count for each category, from each category's texts."""
+    parts, first = [], 0
+    for texts in batches:
+        size = len(next(iter(texts.values())))
+        terms = terms_of(
+            words_of_texts([text for each in texts.values() for text in each]), analyse
+        )
+        category = pl.col("document") // size
+        columns = {name: (category == place).cast(pl.UInt32) for place, name in enumerate(texts)}
+        parts.append(
+            terms.select("term", pl.col("document") % size + first, **columns)
+            .group_by("document", "term")
+            .sum()
+        )
+        first += size
+    return pl.concat(parts).sort("term", "document")
+
+
+class Simulator:
+    def __init__(
+        self,
+        postings: pl.DataFrame,
+        queries: pl.DataFrame,
+        relevant: pl.DataFrame,
+        shape: tuple[int, int],
+        measure: Measure,
+        depth: int,
+    ) -> None:
+        """`relevant` has number, grade and position, which is null for a document that is absent."""
+        self._topics, self._documents = shape
+        self._measure, self._depth = measure, depth
+        self._ideal = ideal_ranking(relevant, self._topics)
+        self._relevant = relevant.drop_nulls("position").sort("number")
+        self._postings, self._document = postings, postings["document"].to_numpy()
+        asked = np.unique(queries["term"].to_numpy())
+        self._asked = np.flatnonzero(postings["term"].is_in(pl.Series(asked).implode()).to_numpy())
+        self._term = np.searchsorted(asked, postings["term"].to_numpy()[self._asked])
+        self._queries, self._terms = queries, len(asked)
+        self._query_cells = (
+            queries["document"].to_numpy(),
+            np.searchsorted(asked, queries["term"].to_numpy()),
+        )
+        in_text = postings["FT"].to_numpy() > 0
+        self._sizes = np.bincount(self._document[in_text], minlength=self._documents)
+        frequencies = (
+            postings.select((pl.col("FT") > 0).sum().over("term").clip(1)).to_series().to_numpy()
+        )
+        self._idf = idf_of(frequencies, self._documents)
+        self._index: Callable[[Text], tuple[sparse.csr_matrix, Array, float] | None] = lru_cache(
+            64
+        )(self._build)
+        self.gains: Callable[[Settings], Array | None] = lru_cache(None)(self._gains)
+
+    def share(self, text: Text) -> float:
+        """The fraction for PRUNE that fills the size budget."""
+        index = self._index(text)
+        return index[2] if index else 0
+
+    def _build(self, text: Text) -> tuple[sparse.csr_matrix, Array, float] | None:
+        """Counts of the query terms, and documents' lengths. None if it cannot fit the budget."""
+        tf, share = _weighted(self._postings, text.weights), 1.0
+        if text.max_size:
+            offered = np.flatnonzero(tf)
+            documents = self._document[offered]
+            available = np.bincount(documents, minlength=self._documents)
+            luck = np.arange(self._documents) * 0.6180339887 % 1
+            shares = np.arange(1, 201) / 200
+            totals = (
+                np.minimum(budgets(each, text.least, self._sizes, luck), available).sum()
+                for each in shares
+            )
+            fitting = shares[
+                np.fromiter(totals, float) <= SAFETY * text.max_size * self._sizes.sum()
+            ]
+            if not len(fitting):
+                return None
+            share = float(fitting[-1])
+            merit = tf[offered] * self._idf[offered] ** text.idf
+            order = np.argsort(documents - merit / (merit.max(initial=0) + 1), kind="stable")
+            rank = np.arange(len(order)) - bounds_of(available)[documents[order]]
+            tf[
+                offered[
+                    order[rank >= budgets(share, text.least, self._sizes, luck)[documents[order]]]
+                ]
+            ] = 0
+        counts = sparse.csr_matrix(
+            (tf[self._asked], (self._term, self._document[self._asked])),
+            (self._terms, self._documents),
+        )
+        counts.eliminate_zeros()
+        return counts, np.bincount(self._document, tf, self._documents).astype(np.float32), share
+
+    def _gains(self, settings: Settings) -> Array | None:
+        """The measure by topic, turned so that more is better."""
+        if not (index := self._index(settings.text)):
+            return None
+        counts, lengths, _ = index
+        indexed, frequencies = max(int(np.count_nonzero(lengths)), 1), np.diff(counts.indptr)
+        norms = settings.k1 * (
+            1 - settings.b + settings.b * lengths * indexed / max(lengths.sum(), 1)
+        )
+        saturated = counts.data / (counts.data + norms.astype(np.float32)[counts.indices])
+        idf = np.log(1 + (indexed - frequencies + 0.5) / (frequencies + 0.5)).astype(np.float32)
+        topic, term = self._query_cells
+        queries = sparse.csr_matrix(
+            (_weighted(self._queries, settings.query) * idf[term], (topic, term)),
+            (self._topics, self._terms),
+        )
+        scores = (
+            queries @ sparse.csr_matrix((saturated, counts.indices, counts.indptr), counts.shape)
+        ).toarray()
+        values = FORMULAS[str(self._measure.NAME)](
+            self._ranking(scores), self._ideal, **self._measure.params
+        )
+        return np.nan_to_num(values) * direction(self._measure)
+
+    def _ranking(self, scores: Array) -> Ranking:
+        topic, position, grade = (
+            self._relevant[name].to_numpy() for name in ("number", "position", "grade")
+        )
+        own = scores[topic, position]
+        scores.sort(axis=1)
+        bounds = np.searchsorted(topic, np.arange(self._topics + 1))
+        above = np.concatenate(
+            [
+                len(row) - np.searchsorted(row, own[a:b], "right")
+                for row, a, b in zip(scores, bounds, bounds[1:], strict=False)
+            ]
+        )
+        order = np.lexsort((above, topic))
+        found = Ranking(topic[order], above[order] + 1, grade[order], self._topics)
+        rank = np.maximum(found.rank, found.nth)  # documents that tie take turns
+        kept = (own[order] > 0) & (rank <= self._depth)
+        return Ranking(found.topic[kept], rank[kept], found.grade[kept], self._topics)
+
+
+def _weighted(table: pl.DataFrame, weights: Weights) -> Array:
+    total = np.zeros(len(table), np.float32)
+    for name, weight in weights:
+        if weight:
+            total += np.float32(weight) * table[name].to_numpy().astype(np.float32)
+    return total

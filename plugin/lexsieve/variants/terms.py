@@ -1,0 +1,92 @@
+"""What an engine would index of a shard's words, and how common each term is."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+import xxhash
+
+from lexsieve.core.arrays import Array
+from lexsieve.core.spelling import opaque_token
+from lexsieve.tagging.shard import TaggedShard
+from lexsieve.tagging.words import Words
+
+Analyser = Callable[[str], list[str]]
+WORDS_AT_ONCE = 2000
+SEPARATOR = opaque_token("between two words")
+
+
+def key_of(text: str) -> int:
+    return xxhash.xxh3_64_intdigest(text.encode())
+
+
+def terms_of(words: Words, analyse: Analyser) -> pl.DataFrame:
+    """A row for each term of each word: word, document, term, and `group` for all its terms together.
+
+    A stop word has no row, and IL-2 has two. Terms are hashes, the same in every shard.
+    """
+    rows = [
+        (number, key_of(term), key_of(" ".join(terms)))
+        for number, terms in enumerate(_each_analysed(words.types, analyse))
+        for term in terms
+    ]
+    types = pl.DataFrame(
+        rows, {"type": pl.Int32, "term": pl.UInt64, "group": pl.UInt64}, orient="row"
+    )
+    occurrences = pl.DataFrame({"type": words.type, "document": words.document}).with_row_index(
+        "word"
+    )
+    return occurrences.join(types, "type", maintain_order="left_right").drop("type")
+
+
+def _each_analysed(types: Sequence[str], analyse: Analyser) -> Iterable[list[str]]:
+    (separator,) = analyse(SEPARATOR)
+    for start in range(0, len(types), WORDS_AT_ONCE):
+        # An engine sees 's and n't as part of the word before them.
+        some = (
+            "" if word.startswith(("'", "n't")) or word == SEPARATOR else word
+            for word in types[start : start + WORDS_AT_ONCE]
+        )
+        terms: list[str] = []
+        for term in analyse("".join(f"{word} {SEPARATOR} " for word in some)):
+            if term == separator:
+                yield terms
+                terms = []
+            else:
+                terms.append(term)
+
+
+@dataclass(frozen=True)
+class Statistics:
+    terms: Array  # sorted
+    frequencies: Array  # of documents
+    documents: int
+
+    @classmethod
+    def of(cls, shards: Iterable[TaggedShard], analyse: Analyser) -> Self:
+        parts, documents = list[pl.DataFrame](), 0
+        for shard in shards:
+            parts.append(
+                terms_of(Words.of(shard), analyse)
+                .select("document", "term")
+                .unique()
+                .group_by("term")
+                .len()
+            )
+            documents += len(shard.catalogue.ids)
+            if len(parts) > 50:  # memory then follows the vocabulary, not the collection
+                parts = [pl.concat(parts).group_by("term").sum()]
+        table = pl.concat(parts).group_by("term").sum().sort("term")
+        return cls(table["term"].to_numpy(), table["len"].to_numpy(), documents)
+
+    def idf(self, terms: Array) -> Array:
+        """A term that the collection lacks counts as the rarest."""
+        places = np.searchsorted(self.terms, terms)
+        known = np.append(self.terms, np.uint64(0))[places] == terms
+        return idf_of(np.where(known, np.append(self.frequencies, 1)[places], 1), self.documents)
+
+
+def idf_of(frequencies: Array, documents: int) -> Array:
+    return np.log((documents + 1) / frequencies)
