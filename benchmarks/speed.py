@@ -71,6 +71,12 @@ def study(folder):
         median(lambda n: measure(*command, "--out", folder / f"out{n}")),
         theirs,
     )
+    plain = measure(*command, "--out", folder / "plain")
+    yield (
+        "tune, SciFact, against our own run",
+        measure(*LEXSIEVE, "tune", *study_arguments("SciFact"), "--out", folder / "tune"),
+        plain,
+    )
     more = ["--variants", "FT,FT+NP,NP,N,JJ,RB,VB,H"]
     yield (
         "run, adding one variant",

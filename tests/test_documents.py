@@ -105,6 +105,7 @@ def test_quotes_and_brackets_that_are_just_text(here):
         ),
         ("<DOC><DOCNO>1</DOCNO></DOC>\n<DOC><TEXT>x</TEXT></DOC>", "line 2: 'id' holds no id"),
         ('id,text\n1,"never closed\n2,x\n', "line 2: broken quoting"),
+        ("id,text\n1,a\n```\n", "line 3: one cell"),
         ("id,text\n1,a, b\n", "line 2: 3 cells under 2 headings"),
         (jsonl({"id": 1, "stuff": "x"}), "--text-fields"),
         (gzip.compress(BEIR.encode())[:-12], "cut short"),

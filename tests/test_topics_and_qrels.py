@@ -15,6 +15,7 @@ TOPICS = {
     "web": '<?xml version="1.0"?><webtrack><topic number="051" type="faceted"><query>Steel: rust &amp; cracks'
     '</query><subtopic number="1">no</subtopic></topic><topic number="52"><query>wind</query></topic></webtrack>',
     "tsv": "051\tSteel: rust & cracks\r\n\r\n52\twind",
+    "no header": "051;Steel: rust & cracks\n52;wind\n",
     "csv": "Query,Query ID\nSteel: rust & cracks,051\nwind,52\n",
     "jsonl": jsonl({"_id": "051", "text": "Steel: rust & cracks"}, {"_id": 52, "text": "wind"}),
     "smart": ".I 051\n.W\nSteel: rust &\ncracks\n.N\nnote\n.I 52\n.W\nwind\n.I 0\n",

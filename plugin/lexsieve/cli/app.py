@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import sys
+import threading
 
 import typer
 
@@ -11,6 +12,8 @@ from lexsieve import __version__
 from lexsieve.cli import compare, demo, descriptors, rewrite, run, search, tag, topics, tune
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.progress import log
+
+GRACE_SECONDS = 2
 
 app = typer.Typer(
     add_completion=False,
@@ -58,7 +61,8 @@ def main() -> None:
     log.addHandler(_OncePerMessage())
     log.setLevel(logging.INFO)
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for kind in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(kind, _interrupt)
     # Our own threads share out the work, so the libraries' must not spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
@@ -66,11 +70,23 @@ def main() -> None:
         app(prog_name="lexsieve")
     except LexsieveError as error:
         sys.exit(_fail(str(error)))
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except MemoryError:
+        sys.exit(_fail("out of memory. Try fewer --workers, or a smaller collection."))
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         sys.exit(
             _fail(f"{where}{error.strerror or error}. Put that right and run the command again.")
         )
+
+
+def _interrupt(*_: object) -> None:
+    """Unwind and tidy up, but do not wait for a busy thread: the next run clears what is left."""
+    deadline = threading.Timer(GRACE_SECONDS, os._exit, [130])
+    deadline.daemon = True
+    deadline.start()
+    raise KeyboardInterrupt
 
 
 def _fail(message: str) -> int:

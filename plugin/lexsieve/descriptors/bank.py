@@ -14,7 +14,7 @@ from lexsieve.descriptors.labels import Labels
 from lexsieve.descriptors.model import DescriptorModel, ModelManifest, Rule
 from lexsieve.descriptors.occurrences import GROUP_MARKS, MARKS, keys_of_texts
 from lexsieve.descriptors.rules import NO_UNIT, Rules
-from lexsieve.descriptors.single_term import SingleTerm
+from lexsieve.descriptors.single_term import IN_TITLE, SingleTerm
 from lexsieve.descriptors.units import Units
 from lexsieve.formats import rows
 from lexsieve.formats.source import FilePath, Source
@@ -53,7 +53,7 @@ def read_bank(path: FilePath) -> DescriptorModel:
     with Source(path) as source:
         lines, rules = _read_rules(source)
         texts = [unit for rule in rules for unit in rule.units]
-        keys, lengths, marks = keys_of_texts(texts)
+        keys, lengths, marks = keys_of_texts([text.removeprefix(IN_TITLE) for text in texts])
         owner = np.repeat(np.arange(len(rules)), [len(rule.units) for rule in rules])
         for place in np.flatnonzero(
             (lengths < 1) | (lengths > np.where(marks == MARKS.index("STEM"), 2, 3))
@@ -63,6 +63,7 @@ def read_bank(path: FilePath) -> DescriptorModel:
             )
             raise source.error(lines[owner[place]], f"{problem} Put the rest in and_unit.")
     distinct, numbers = np.unique(keys, return_inverse=True)
+    numbers += len(distinct) * np.array([text.startswith(IN_TITLE) for text in texts])
     labels = {
         rule.descriptor: rule.label for rule in sorted(rules, key=lambda r: r.label != r.descriptor)
     }
@@ -94,7 +95,7 @@ def read_bank(path: FilePath) -> DescriptorModel:
     return DescriptorModel(
         manifest,
         encoder,
-        SingleTerm(Calibration.uncalibrated(Cut(0)), Rules.ordered(table, len(distinct))),
+        SingleTerm(Calibration.uncalibrated(Cut(0)), Rules.ordered(table, 2 * len(distinct))),
     )
 
 

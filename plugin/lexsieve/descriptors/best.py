@@ -24,7 +24,7 @@ from lexsieve.descriptors.scorer import Examples, Scorer
 from lexsieve.descriptors.sparse import Matrix, cells, predictions_of
 from lexsieve.descriptors.units import Selection
 
-DOCUMENTS_AT_ONCE = 1000
+DOCUMENTS_AT_ONCE = 2000
 NEW_LABEL_PRIOR, NEW_LABEL_WEIGHT = 0.75, 4
 
 
@@ -81,18 +81,16 @@ class Best(Scorer):
         return predictions_of(found.document, found.descriptor, scores)
 
     @cached_property
-    def _weights(self) -> tuple[Matrix, Matrix]:
-        """Descriptors by columns: the weights of units, and the columns of labels."""
-        voters = self.panel.whole
-        return voters.profiles + voters.rules.T.tocsr(), self.panel.label_columns.T.tocsr()
+    def _label_columns(self) -> Matrix:
+        return self.panel.label_columns.T.tocsr()
 
     def evidence(self, counts: Matrix, chosen: pl.DataFrame) -> Matrix:
         documents, descriptors = chosen["document"].to_numpy(), chosen["descriptor"].to_numpy()
-        vectors, (units, labels) = vectors_of(counts, self.panel.idf)[0], self._weights
+        vectors, labels = vectors_of(counts, self.panel.idf)[0], self._label_columns
         vectors.sort_indices()
-        added = vectors[documents].multiply(units[descriptors]).tocsr()
+        added = vectors[documents].multiply(self.panel.whole.profiles[descriptors]).tocsr()
         added += 10 * presence(counts)[documents].multiply(labels[descriptors]).tocsr()
-        # What is left was proposed by neighbours alone, for the units that it shares with them.
+        # What is left was proposed by neighbours or rules, for units that its examples have too.
         left = np.flatnonzero(np.diff(added.indptr) == 0)
         shared = self._examples[descriptors[left]] @ self._documents
         places = Matrix(

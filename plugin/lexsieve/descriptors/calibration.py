@@ -13,7 +13,7 @@ from lexsieve.descriptors.sparse import Matrix, cells
 
 FOLDS, ENOUGH_HELD_OUT = 5, 8000
 MIN_DOCUMENTS, MIN_ASSIGNMENTS = 50, 20
-CAUTION = 1.28  # standard errors: nine times in ten, the true precision is higher
+CAUTION = 2.0  # standard errors; many cuts are tried, and the best of them flatters
 STEPS = np.arange(1, 1001) / 1000
 
 

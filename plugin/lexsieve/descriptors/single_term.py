@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from scipy import sparse
 
 from lexsieve.descriptors.calibration import (
     ENOUGH_HELD_OUT,
@@ -19,13 +20,19 @@ from lexsieve.descriptors.calibration import (
 from lexsieve.descriptors.encoder import presence
 from lexsieve.descriptors.rules import EPSILON, NO_UNIT, Rules, best_rules
 from lexsieve.descriptors.scorer import Examples, Scorer
-from lexsieve.descriptors.sparse import Matrix, matrix_of
+from lexsieve.descriptors.sparse import Matrix, matrix_of, with_values
 
 FLOOR, CALIBRATED_FLOOR = 0.1, 0.45  # weaker rules are not kept, or not tried for a precision
-SUPPORTS = (1, 2, 3, 4, 6, 9, 14, 22, 35, 60, 100)
+SUPPORTS = (1, 2, 3, 5, 8, 13, 21, 34, 55, 89)
 PAIR_FACTORS = (1, 3, np.inf)  # pairs are many, so more of them look good by chance
+IN_TITLE = "title: "  # before a unit, as people read it
 RULE = ["unit", "other", "descriptor"]
 IS_RULE = pl.col("score") > 1 - EPSILON
+
+
+def conditions(counts: Matrix) -> Matrix:
+    """Whether a document has each unit, then whether its title has, which says more."""
+    return sparse.hstack([presence(counts), with_values(counts, counts.data.imag > 0)], "csr")
 
 
 def passes(cut: Cut) -> pl.Expr:
@@ -41,7 +48,7 @@ class SingleTerm(Scorer):
     @classmethod
     def fit(cls, examples: Examples) -> Self:
         # Few rules are very precise, so it takes many documents to show that they are.
-        return cls.of(presence(examples.counts), examples, enough=5 * ENOUGH_HELD_OUT)
+        return cls.of(conditions(examples.counts), examples, enough=5 * ENOUGH_HELD_OUT)
 
     @classmethod
     def of(cls, present: Matrix, examples: Examples, enough: int = ENOUGH_HELD_OUT) -> Self:
@@ -69,13 +76,13 @@ class SingleTerm(Scorer):
 
     def predict(self, counts: Matrix, cut: Cut) -> pl.DataFrame:
         return self.rules.where(passes(cut) & (pl.col("score") >= cut.threshold)).predict(
-            presence(counts)
+            conditions(counts)
         )
 
     def evidence(self, counts: Matrix, chosen: pl.DataFrame) -> Matrix:
         units = chosen.select("unit", "other").to_numpy()
         rows, sides = np.nonzero(units != NO_UNIT)
-        return matrix_of(rows, units[rows, sides], (len(chosen), counts.shape[1]))
+        return matrix_of(rows, units[rows, sides] % counts.shape[1], (len(chosen), counts.shape[1]))
 
     def in_force(self) -> pl.DataFrame:
         """The rules by which it assigns, unless asked for a precision or a number."""

@@ -11,13 +11,13 @@ from lexsieve.core.progress import log, progress
 from lexsieve.core.workers import threads
 from lexsieve.descriptors.calibration import FOLDS, MIN_DOCUMENTS, folds
 from lexsieve.descriptors.corpus import Corpus
-from lexsieve.descriptors.encoder import Encoder, presence
+from lexsieve.descriptors.encoder import Encoder
 from lexsieve.descriptors.labels import Labels
 from lexsieve.descriptors.model import SCORERS, DescriptorModel, ModelManifest, Policy, Rule
 from lexsieve.descriptors.occurrences import KINDS
 from lexsieve.descriptors.rules import NO_UNIT
 from lexsieve.descriptors.scorer import Examples
-from lexsieve.descriptors.single_term import SingleTerm
+from lexsieve.descriptors.single_term import IN_TITLE, SingleTerm, conditions
 from lexsieve.descriptors.sparse import column_counts, stacked, with_values
 from lexsieve.descriptors.units import Units
 from lexsieve.formats.vocabulary import Vocabulary
@@ -104,7 +104,7 @@ class Trainer:
 
     def _term_bank(self, examples: Examples) -> SingleTerm:
         """Every model comes with rules that people can read, learnt on its own units."""
-        present = presence(examples.counts[:, : len(self._encoder.units)])
+        present = conditions(examples.counts[:, : len(self._encoder.units)])
         frequent = np.zeros(present.shape[1], bool)
         frequent[
             np.argsort(-column_counts(present), kind="stable")[: SingleTerm.SELECTION.most]
@@ -116,7 +116,9 @@ class Trainer:
     def _listed(self, model: SingleTerm) -> list[Rule]:
         table = model.in_force().sort("descriptor", maintain_order=True)
         wanted = np.setdiff1d(table.select("unit", "other").to_numpy(), NO_UNIT)
-        texts = self._encoder.units.texts(self._corpus.words, wanted)
+        units = self._encoder.units
+        texts = units.texts(self._corpus.words, wanted % max(len(units), 1))
+        texts |= {unit + len(units): IN_TITLE + text for unit, text in texts.items()}
         return [
             Rule(
                 self.names[row["descriptor"]],

@@ -19,9 +19,9 @@ from lexsieve.descriptors.sparse import (
 )
 
 COMMON = 600  # documents; a commoner unit is slow to search, and finds no close neighbours
-PROFILES_PER_UNIT, SMALLEST_WEIGHT = 120, 0.02
+PROFILES_PER_UNIT, SMALLEST_WEIGHT = 90, 0.02
 SVM_BUDGET = 1_000_000  # documents times descriptors
-RULES_PER_UNIT, RULE_DOUBT, WEAKEST_RULE = 8, 3, 0.03
+RULES_PER_UNIT, RULE_DOUBT, WEAKEST_RULE = 6, 3, 0.03
 
 
 class Reach(NamedTuple):
@@ -32,7 +32,7 @@ class Reach(NamedTuple):
     descriptors: int
 
 
-WHOLE_TEXT, TITLE = Reach(30, 150, 80), Reach(20, 50, 40)
+WHOLE_TEXT, TITLE = Reach(25, 150, 50), Reach(15, 50, 30)
 
 
 def powered(matrix: Matrix, power: float) -> Matrix:

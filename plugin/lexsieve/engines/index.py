@@ -1,5 +1,6 @@
 """An index on disk: the engine's own files, the documents' ids, and a manifest."""
 
+import hashlib
 import shutil
 import tempfile
 import uuid
@@ -11,6 +12,7 @@ from typing import IO, Any, Self
 import msgspec
 import numpy as np
 import polars as pl
+import xxhash
 
 from lexsieve.core.atomic import draft_of
 from lexsieve.core.manifest import MANIFEST, Manifest, damaged, fingerprint
@@ -39,7 +41,7 @@ class IndexManifest(Manifest):
     index_bytes: int = 0
     postings_bytes: int | None = None
     stored_bytes: int | None = None
-    files: dict[str, int] = {}  # noqa: RUF012
+    files: dict[str, str] = {}  # noqa: RUF012
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Index:
     def open(cls, folder: Path) -> Self:
         index = cls(folder, IndexManifest.read(folder))
         if not index.is_whole():
-            raise damaged(folder / MANIFEST, "some of the index's files are missing or cut short")
+            raise damaged(folder / MANIFEST, "some of the index's files are missing or changed")
         return index
 
     @classmethod
@@ -86,12 +88,12 @@ class Index:
             ids.seek(0)
             with (draft / IDS).open("wb") as file:
                 shutil.copyfileobj(ids, file)
-            manifest.files = _sizes(draft)
+            manifest.files = _digests(draft)
             manifest.write(draft)
         return cls(folder, manifest)
 
     def is_whole(self) -> bool:
-        return self.manifest.files.items() <= _sizes(self.folder).items()
+        return self.manifest.files.items() <= _digests(self.folder).items()
 
     def documents(self) -> pl.DataFrame:
         """Id, descriptors and labels, by position."""
@@ -132,5 +134,12 @@ def _counted(batches: Iterable[Batch], manifest: IndexManifest, ids: IO[bytes]) 
         yield batch
 
 
-def _sizes(folder: Path) -> dict[str, int]:
-    return {path.name: path.stat().st_size for path in folder.iterdir() if path.name != MANIFEST}
+def _digests(folder: Path) -> dict[str, str]:
+    digests = {}
+    for path in folder.rglob("*"):
+        if path.is_file() and path.name != MANIFEST:
+            with path.open("rb") as file:
+                digests[path.relative_to(folder).as_posix()] = hashlib.file_digest(
+                    file, xxhash.xxh3_64
+                ).hexdigest()
+    return digests

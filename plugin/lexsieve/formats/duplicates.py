@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 from lexsieve.core.errors import InputError, excerpt
 from lexsieve.core.progress import log
@@ -14,8 +14,7 @@ def without_repeats(placed: Iterable[tuple[Document, str, int]]) -> Iterator[Doc
     """Drop exact repeats of a document, and refuse two different documents with one id."""
     repeats = 0
     files: dict[str, int] = {}
-    # A database without a name is temporary, and spills to disk.
-    with closing(sqlite3.connect("", check_same_thread=False)) as seen:
+    with _scratch_database() as seen:
         seen.execute("CREATE TABLE ids (id PRIMARY KEY, content, file, line) WITHOUT ROWID")
         for document, file, line in placed:
             key = trec_id(document.id)
@@ -39,3 +38,13 @@ def without_repeats(placed: Iterable[tuple[Document, str, int]]) -> Iterator[Doc
             repeats += 1
     if repeats:
         log.warning("Passed over %d exact repeat(s) of a document.", repeats)
+
+
+@contextmanager
+def _scratch_database() -> Iterator[sqlite3.Connection]:
+    """A database without a name is temporary, and spills to disk."""
+    try:
+        with closing(sqlite3.connect("", check_same_thread=False)) as database:
+            yield database
+    except sqlite3.OperationalError as error:
+        raise OSError(f"no room for temporary files ({error})") from None

@@ -27,6 +27,6 @@ def match_ids(wanted: Iterable[str], available: Iterable[str]) -> dict[str, str]
 def _by_number(names: Iterable[str]) -> defaultdict[str, list[str]]:
     groups = defaultdict(list)
     for name in names:
-        if name.isdigit():
-            groups[name.lstrip("0")].append(name)
+        if (digits := name.removesuffix(".0")).isdigit():  # pandas writes 12 as 12.0
+            groups[digits.lstrip("0")].append(name)
     return groups

@@ -5,6 +5,7 @@ import io
 import itertools
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -87,10 +88,13 @@ def table_rows(source: Source, delimiter: str, is_header: Callable[[Sequence[str
     rows = cells(source, delimiter)
     stripped = ([cell.strip() for cell in row] for _, row in rows)
     header = next(filter(is_header, stripped), [])
-    named = [plain(name) for name in header if name]
-    if twice := [name for name in named if named.count(name) > 1]:
+    if twice := [name for name, count in Counter(map(plain, header)).items() if name and count > 1]:
         raise source.error(None, f"two columns are called {excerpt(twice[0])}. Rename one.")
     for line, row in rows:
+        if len(row) == 1 < len(header):
+            raise source.error(
+                line, f"one cell under {len(header)} headings. Remove this line, or complete it."
+            )
         if any(map(str.strip, row[len(header) :])):
             raise source.error(
                 line,

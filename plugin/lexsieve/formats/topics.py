@@ -127,8 +127,14 @@ def _rows(source: Source) -> Rows:
 
 
 def _headerless_rows(source: Source) -> Rows:
-    has_ids = "\t" in source.head
-    for line, cells in rows.cells(source, "\t"):
+    numbered = (
+        d
+        for d in ",;"
+        if all(re.match(rf"\d+{d}", line) for line in source.head.split("\n") if line.strip())
+    )
+    delimiter = "\t" if "\t" in source.head else next(numbered, "\t")
+    has_ids = delimiter in source.head
+    for line, cells in rows.cells(source, delimiter):
         if has_ids and len(cells) == 1 and cells[0].startswith("#"):
             continue
         if has_ids and len(cells) == 1:

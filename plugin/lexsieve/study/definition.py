@@ -53,7 +53,7 @@ class Study(Layout, EngineSettings, Decision):
             if values.pop("version", VERSION) != VERSION:
                 raise LexsieveError("a newer lexsieve wrote this study. Upgrade lexsieve.")
             study = settings_of(cls, values)
-        except (tomllib.TOMLDecodeError, LexsieveError) as error:
+        except (ValueError, RecursionError, LexsieveError) as error:
             raise InputError(path, None, str(error)) from None
         return study.with_paths(lambda name: os.path.normpath(Path(path).resolve().parent / name))
 

@@ -12,6 +12,7 @@ from lexsieve.evaluation.comparison import Comparison
 from lexsieve.formats.document import Document
 from lexsieve.formats.ids import trec_id
 from lexsieve.reports.cases import Case, Evidence, rankings_of
+from lexsieve.tagging.language import COMMON_ENGLISH
 from lexsieve.tagging.shard import TaggedShard
 from lexsieve.tagging.store import Store
 from lexsieve.variants.context import Context
@@ -20,44 +21,6 @@ from lexsieve.variants.rewriting import Rewritten
 
 TITLE_LENGTH, LONGEST_TEXT, ALL_TEXTS = 110, 20_000, 1_500_000
 WORD = re.compile(r"[^\W_]+")
-UNMARKED = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "are",
-        "as",
-        "at",
-        "be",
-        "but",
-        "by",
-        "for",
-        "if",
-        "in",
-        "into",
-        "is",
-        "it",
-        "no",
-        "not",
-        "of",
-        "on",
-        "or",
-        "s",
-        "such",
-        "that",
-        "the",
-        "their",
-        "then",
-        "there",
-        "these",
-        "they",
-        "this",
-        "to",
-        "was",
-        "will",
-        "with",
-    ]
-)
 
 
 class _Gatherer:
@@ -82,7 +45,7 @@ class _Gatherer:
         if name not in self.cases:
             return
         self.evidence.texts[name] = text = _cut(" ".join(fields), self._length)
-        words = sorted(set(WORD.findall(text.lower())) - UNMARKED)
+        words = sorted(set(WORD.findall(text.lower())) - COMMON_ENGLISH)
         stems = self._stem(words)
         for number in {case.number for case in self.cases[name]}:
             query = self._comparison.queries.get(self._comparison.topics[number], "")

@@ -58,7 +58,9 @@ class Inputs:
     def store(self, folder: Path, workers: int | None) -> Store:
         """Tag the documents, once they have passed every check. Respells `qrels` to match them."""
         study = self._study
-        if store := existing_store(study.documents, study.tagger):
+        store = existing_store(study.documents, study.tagger)
+        self._is_given = bool(store)
+        if store:
             self._check(store)
             return store
         return build_store(
@@ -67,6 +69,13 @@ class Inputs:
 
     def _check(self, store: Store) -> None:
         check_fields(self._study.rewrite_fields, store.manifest.fields)
+        # A store that was given has passed already, or its maker insisted.
+        if (
+            not self._study.tagger
+            and not self._is_given
+            and any(map(Variant.needs_tags, self._variants))
+        ):
+            store.require_english()
         self.descriptors.check(store, self._variants)
         if self._study.expect_documents not in (None, len(store)):
             raise LexsieveError(

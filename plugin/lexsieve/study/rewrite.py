@@ -25,6 +25,7 @@ from lexsieve.study.enrichment import Descriptors
 from lexsieve.study.frozen import Frozen
 from lexsieve.study.stages import Documents, store_of, tagged_shards
 from lexsieve.study.statistics import TermStatistics
+from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY
 from lexsieve.variants.context import Context
 from lexsieve.variants.expression import Variant, parse_variant, parse_variants
 from lexsieve.variants.rewriting import Rewritten, check_fields
@@ -76,6 +77,9 @@ def rewrite(
     keep = None if format == "contents" else originals.append
     with ExitStack() as stack:
         context = Context(rewrite_fields, descriptors)
+        needs_tags = parsed.needs_tags() or (
+            descriptors.model and descriptors.model.manifest.tagger != TOKENS_ONLY
+        )
         if used & {"RAND", "PRUNE"}:
             analyser = stack.enter_context(engines_of(chosen)[0])
             analyser.start()
@@ -84,13 +88,28 @@ def rewrite(
             context = replace(context, statistics=frozen.statistics)
         if not frozen and ("PRUNE" in used or descriptors.needs_own([parsed])):
             folder = Path(stack.enter_context(TemporaryDirectory()))
-            shards: Any = store_of(documents, layout, tagger, workers, folder, keep)
+            shards: Any = store_of(
+                documents,
+                layout,
+                tagger or (None if needs_tags else TOKENS_ONLY),
+                workers,
+                folder,
+                keep,
+            )
             check_fields(rewrite_fields, shards.manifest.fields)
             descriptors.check(shards, [parsed])
             if "PRUNE" in used:
                 context = replace(context, statistics=TermStatistics(shards, analyser, None))
         else:
-            shards = tagged_shards(documents, layout, tagger, workers, rewrite_fields, on_read=keep)
+            shards = tagged_shards(
+                documents,
+                layout,
+                tagger,
+                workers,
+                rewrite_fields,
+                BUILT_IN if needs_tags else TOKENS_ONLY,
+                on_read=keep,
+            )
         for shard in shards:
             text, ids = Rewritten(shard, parsed, context), shard.catalogue.ids
             if format == "contents":

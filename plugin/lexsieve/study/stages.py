@@ -1,6 +1,7 @@
 """The stages of a study, one at a time."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,10 @@ from lexsieve.formats.document import Document, Layout
 from lexsieve.formats.documents import read_documents
 from lexsieve.formats.source import FilePath
 from lexsieve.study.definition import settings_of
+from lexsieve.tagging.language import require_english
 from lexsieve.tagging.shard import Shard, TaggedShard, batched
 from lexsieve.tagging.store import Store, build_store, documents_of, existing_store
-from lexsieve.tagging.tagger import BUILT_IN, load_tagger, tag_stream
+from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY, load_tagger, tag_stream
 from lexsieve.variants.rewriting import check_fields
 
 Documents = FilePath | Sequence[FilePath] | Iterable[Document]
@@ -22,12 +24,12 @@ def tag(
     documents: Documents,
     out: FilePath,
     *,
-    tagger: str = BUILT_IN,
+    tagger: str | None = None,
     workers: int | None = None,
     **layout: Any,
 ) -> Store:
     """Tag documents into a store at `out`. A build that was stopped goes on where it was."""
-    return build_store(_read(documents, settings_of(Layout, layout)), Path(out), tagger, workers)
+    return _new_store(_read(documents, settings_of(Layout, layout)), Path(out), tagger, workers)
 
 
 def store_of(
@@ -39,10 +41,16 @@ def store_of(
     on_read: OnRead = None,
 ) -> Store:
     """The store that was given, or else a new one in `folder`."""
-    given = existing_store(_paths(documents), tagger)
-    return given or build_store(
-        _read(documents, layout, on_read), folder, tagger or BUILT_IN, workers
-    )
+    given = existing_store(_paths(documents), None if tagger == TOKENS_ONLY else tagger)
+    return given or _new_store(_read(documents, layout, on_read), folder, tagger, workers)
+
+
+def _new_store(
+    documents: Iterable[Document], folder: Path, tagger: str | None, workers: int | None
+) -> Store:
+    if tagger:
+        return build_store(documents, folder, tagger, workers)
+    return build_store(documents, folder, BUILT_IN, workers, check=Store.require_english)
 
 
 def tagged_shards(
@@ -68,9 +76,11 @@ def tagged_shards(
         check_fields(
             fields, sorted({name for document in _read(paths, layout) for name in document.fields})
         )
-    return tag_stream(
-        map(Shard.of, batched(_read(documents, layout, on_read))), tagger or otherwise, workers
-    )
+    shards = map(Shard.of, batched(_read(documents, layout, on_read)))
+    first = list(islice(shards, 1))
+    if not tagger and otherwise == BUILT_IN:
+        require_english(first)
+    return tag_stream(chain(first, shards), tagger or otherwise, workers)
 
 
 def _paths(documents: Documents) -> list[FilePath]:

@@ -47,5 +47,7 @@ class TermStatistics:
 
 
 def load_statistics(path: Path) -> Statistics:
-    arrays = read_archive(path, "terms", "frequencies", "documents")
-    return Statistics(arrays["terms"], arrays["frequencies"], int(arrays["documents"]))
+    arrays = read_archive(path, "terms", "frequencies", "occurrences", "documents")
+    return Statistics(
+        arrays["terms"], arrays["frequencies"], arrays["occurrences"], int(arrays["documents"])
+    )

@@ -23,6 +23,7 @@ from lexsieve.formats.source import FilePath
 from lexsieve.study.bench import Trial, size_of
 from lexsieve.study.definition import Study
 from lexsieve.study.run import DEFAULT_OUT, Setup, prepared, study_of
+from lexsieve.tagging.tagger import BUILT_IN
 from lexsieve.tuning.search import best_settings
 from lexsieve.tuning.settings import Settings, Text, expression, starting_point, weights
 from lexsieve.tuning.simulator import Simulator, counts_by_category
@@ -101,6 +102,8 @@ class _Tuner:
     ) -> None:
         self._setup, self._depth, (self._plain,) = setup, study.depth, setup.trials
         store, self._topics = setup.store, list(setup.inputs.queries)
+        if not study.tagger and store.manifest.tagger == BUILT_IN:
+            store.require_english()
         if not has_formula(setup.plan.deciding):
             raise LexsieveError(
                 "tune can fit AP, nDCG, P, R or DFI. Name one of them with --decide-by."
@@ -185,7 +188,8 @@ class _Tuner:
         while True:
             name = expression(text.weights)
             if text.max_size:
-                name = f"PRUNE({max(share, 0.001):.3f},of={name},idf={text.idf:g},least={least})"
+                powers = f"idf={text.idf:g},burst={text.burst:g},lead={text.lead:g}"
+                name = f"PRUNE({max(share, 0.001):.3f},of={name},{powers},least={least})"
             trial = replace(self._plain, variant=parse_variant(name))
             index = self._setup.bench.index(trial, folder)
             excess = index.manifest.postings / max(

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 import msgspec
 import numpy as np
@@ -23,6 +23,7 @@ from lexsieve.core.workers import worker_count
 from lexsieve.formats.document import Document, Layout
 from lexsieve.formats.documents import read_documents
 from lexsieve.formats.source import FilePath
+from lexsieve.tagging.language import require_english
 from lexsieve.tagging.shard import Catalogue, Shard, TaggedShard, Tokens, batched
 from lexsieve.tagging.tagger import load_tagger
 
@@ -30,7 +31,7 @@ SHARD_FILE = re.compile(r"[0-9a-f]{32}\.(text|[0-9a-f]{8}\.tags)\.npz")
 
 
 class ShardEntry(msgspec.Struct):
-    key: str
+    key: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{32}$")]
     documents: int
 
 
@@ -88,6 +89,10 @@ class Store:
         return (
             self.folder / f"{entry.key}.{fingerprint(self.manifest.tagger_identity)[:8]}.tags.npz"
         )
+
+    def require_english(self) -> None:
+        entries = self.manifest.shards
+        require_english(map(self.shard, entries[:: len(entries) // 8 + 1]))
 
     def documents(self) -> Iterator[Document]:
         for entry in self.manifest.shards:

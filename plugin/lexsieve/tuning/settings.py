@@ -6,7 +6,12 @@ from dataclasses import dataclass, replace
 Weights = tuple[tuple[str, int], ...]
 K1 = (0.4, 0.6, 0.9, 1.2, 1.6, 2.2, 3.0, 4.0, 5.5, 7.5, 10.0, 14.0)
 B = (0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 1.0)
-IDF_POWERS, LEAST = (0.0, 0.25, 0.5, 1.0), (0, 8, 16, 32)
+PRUNING: dict[str, tuple[float, ...]] = {
+    "idf": (0, 0.25, 0.5, 1),
+    "burst": (0, 1, 2, 4),
+    "lead": (0, 0.25, 0.5, 1),
+    "least": (0, 8, 16, 32),
+}
 DOCUMENT_WEIGHTS, QUERY_WEIGHTS = (0, 1, 2, 3), (0, 1, 2, 3, 5)
 
 
@@ -25,6 +30,8 @@ class Text:
     weights: Weights
     max_size: float | None = None  # with it, the text is pruned to this share of FT's postings
     idf: float = 0.25
+    burst: float = 1
+    lead: float = 0.25
     least: int = 0
 
 
@@ -44,9 +51,8 @@ class Settings:
             yield [replace(self, query=query) for query in changed]
         for changed in _reweighted(text.weights, DOCUMENT_WEIGHTS):
             yield [replace(self, text=replace(text, weights=each)) for each in changed]
-        if text.max_size:
-            yield [replace(self, text=replace(text, idf=power)) for power in IDF_POWERS]
-            yield [replace(self, text=replace(text, least=least)) for least in LEAST]
+        for name, values in PRUNING.items() if text.max_size else ():
+            yield [replace(self, text=replace(text, **{name: value})) for value in values]  # type: ignore[arg-type]
 
 
 def _reweighted(current: Weights, choices: tuple[int, ...]) -> Iterator[list[Weights]]:

@@ -15,8 +15,8 @@ from lexsieve.evaluation.judge import ideal_ranking
 from lexsieve.evaluation.ranking import Ranking
 from lexsieve.tagging.words import words_of_texts
 from lexsieve.tuning.settings import Settings, Text, Weights
-from lexsieve.variants.sampling import budgets
-from lexsieve.variants.terms import Analyser, idf_of, terms_of
+from lexsieve.variants.sampling import budgets, merit_of
+from lexsieve.variants.terms import Analyser, Statistics, terms_of
 
 SAFETY = 0.995  # of a size budget, as the engine's tokens differ a little from ours
 
@@ -24,7 +24,10 @@ SAFETY = 0.995  # of a size budget, as the engine's tokens differ a little from 
 def counts_by_category(
     batches: Iterable[Mapping[str, Sequence[str]]], analyse: Analyser
 ) -> pl.DataFrame:
-    """Document, term, and a count for each category, from each category's texts."""
+    """Document, term, and a count for each category, from each category's texts.
+
+    `place` is where the term first stands in the first category, which is FT.
+    """
     parts, first = [], 0
     for texts in batches:
         size = len(next(iter(texts.values())))
@@ -33,10 +36,16 @@ def counts_by_category(
         )
         category = pl.col("document") // size
         columns = {name: (category == place).cast(pl.UInt32) for place, name in enumerate(texts)}
+        rows = terms.select(
+            "term",
+            pl.col("document") % size + first,
+            pl.when(category == 0).then("place").alias("place"),
+            **columns,
+        )
         parts.append(
-            terms.select("term", pl.col("document") % size + first, **columns)
-            .group_by("document", "term")
-            .sum()
+            rows.group_by("document", "term").agg(
+                pl.col("place").min().fill_null(0), pl.col(*texts).sum()
+            )
         )
         first += size
     return pl.concat(parts).sort("term", "document")
@@ -68,10 +77,17 @@ class Simulator:
         )
         in_text = postings["FT"].to_numpy() > 0
         self._sizes = np.bincount(self._document[in_text], minlength=self._documents)
-        frequencies = (
-            postings.select((pl.col("FT") > 0).sum().over("term").clip(1)).to_series().to_numpy()
+        totals = (
+            postings.filter(in_text)
+            .group_by("term", maintain_order=True)
+            .agg(pl.len(), pl.col("FT").sum())
         )
-        self._idf = idf_of(frequencies, self._documents)
+        terms, frequencies, occurrences = (column.to_numpy() for column in totals)
+        statistics = Statistics(terms, frequencies, occurrences, self._documents)
+        self._factors = (
+            *statistics.of_terms(postings["term"].to_numpy()),
+            postings["place"].to_numpy(),
+        )
         self._index: Callable[[Text], tuple[sparse.csr_matrix, Array, float] | None] = lru_cache(
             64
         )(self._build)
@@ -101,7 +117,8 @@ class Simulator:
             if not len(fitting):
                 return None
             share = float(fitting[-1])
-            merit = tf[offered] * self._idf[offered] ** text.idf
+            idf, burstiness, place = (factor[offered] for factor in self._factors)
+            merit = merit_of(tf[offered], idf, burstiness, place, (text.idf, text.burst, text.lead))
             order = np.argsort(documents - merit / (merit.max(initial=0) + 1), kind="stable")
             rank = np.arange(len(order)) - bounds_of(available)[documents[order]]
             tf[

@@ -12,7 +12,7 @@ MAX_LENGTH, MAX_DEPTH, MAX_COPIES = 120, 8, 100
 FILE_NAME = str.maketrans("*(),=", "x____")
 
 
-SAMPLE_OPTIONS = {"RAND": ("OF", "SEED"), "PRUNE": ("OF", "IDF", "LEAST")}
+SAMPLE_OPTIONS = {"RAND": ("OF", "SEED"), "PRUNE": ("OF", "IDF", "BURST", "LEAD", "LEAST")}
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,10 @@ class Sample:
     written: str  # the arguments
     of: "Variant | None" = None
     seed: int = 1
-    idf: float = 1  # its power
+    # The powers of the factors in a term's merit.
+    idf: float = 1
+    burst: float = 0
+    lead: float = 0
     least: int = 0  # postings that a document keeps in any case
 
     def __str__(self) -> str:
@@ -77,6 +80,9 @@ class Variant:
         return sum(
             t.weight * (1 if isinstance(t.operand, str) else t.operand.copies()) for t in added
         )
+
+    def needs_tags(self) -> bool:
+        return bool(set(self.categories()) - {"FT", "TITLE", "GOLD", "DESC", *SAMPLE_OPTIONS})
 
     def is_reduced(self) -> bool:
         """Whether it keeps only some of the text, by category, and adds none."""
@@ -188,7 +194,9 @@ class _Parser:
                 options["of"] = self.sum(depth)
             else:
                 options[name.lower()] = (
-                    self.number(name, 4) if name == "IDF" else int(self.number(name, 10**6, r"\d+"))
+                    self.number(name, 4)
+                    if name not in ("SEED", "LEAST")
+                    else int(self.number(name, 10**6, r"\d+"))
                 )
         sample = Sample(kind, size, "".join(reversed(ahead[len(self.tokens) :])), **options)
         self.expect(")")

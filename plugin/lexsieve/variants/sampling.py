@@ -16,6 +16,13 @@ def budgets(share: float, least: int, postings: Array, luck: Array) -> Array:
     return np.maximum(np.floor(share * postings + luck), least)
 
 
+def merit_of(
+    tf: Array, idf: Array, burstiness: Array, place: Array, powers: tuple[float, float, float]
+) -> Array:
+    """PRUNE's order. With powers of 1, 0 and 0 it is tf·idf."""
+    return tf * idf ** powers[0] * burstiness ** powers[1] / (5.0 + place) ** powers[2]
+
+
 def sampled(
     sample: Sample,
     shard: TaggedShard,
@@ -39,14 +46,18 @@ def sampled(
     allowed = budgets(share, sample.least, postings, (seeds >> np.uint64(11)) / 2**53)
 
     offered = terms.with_columns(token=token, tf=weights[token]).filter(pl.col("tf") > 0)
-    groups = offered.group_by("document", "group", "term").agg(pl.col("tf").sum())
-    document, group, term, tf = (column.to_numpy() for column in groups)
+    groups = offered.group_by("document", "group", "term").agg(
+        pl.col("tf").sum(), pl.col("place").min()
+    )
+    document, group, term, tf, place = (column.to_numpy() for column in groups)
     if sample.kind == "RAND":
         merit = (
             scramble(seeds[document], group, np.full(len(group), sample.seed, np.uint64)) / 2**64
         )
     else:
-        merit = tf * context.statistics().idf(term) ** sample.idf
+        merit = merit_of(
+            tf, *context.statistics().of_terms(term), place, (sample.idf, sample.burst, sample.lead)
+        )
     ranked = (
         groups.with_columns(merit=merit, allowed=allowed[document])
         .with_columns(pl.col("merit").mean().over("document", "group").round(9))

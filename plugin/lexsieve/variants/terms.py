@@ -23,7 +23,7 @@ def key_of(text: str) -> int:
 
 
 def terms_of(words: Words, analyse: Analyser) -> pl.DataFrame:
-    """A row for each term of each word: word, document, term, and `group` for all its terms together.
+    """A row for each term of each word: word, document, place in it, term, and `group` for all its terms together.
 
     A stop word has no row, and IL-2 has two. Terms are hashes, the same in every shard.
     """
@@ -35,9 +35,14 @@ def terms_of(words: Words, analyse: Analyser) -> pl.DataFrame:
     types = pl.DataFrame(
         rows, {"type": pl.Int32, "term": pl.UInt64, "group": pl.UInt64}, orient="row"
     )
-    occurrences = pl.DataFrame({"type": words.type, "document": words.document}).with_row_index(
-        "word"
-    )
+    occurrences = pl.DataFrame(
+        {
+            "type": words.type,
+            "document": words.document,
+            "place": np.arange(len(words.type))
+            - np.searchsorted(words.document, np.arange(words.documents))[words.document],
+        }
+    ).with_row_index("word")
     return occurrences.join(types, "type", maintain_order="left_right").drop("type")
 
 
@@ -62,31 +67,32 @@ def _each_analysed(types: Sequence[str], analyse: Analyser) -> Iterable[list[str
 class Statistics:
     terms: Array  # sorted
     frequencies: Array  # of documents
+    occurrences: Array
     documents: int
 
     @classmethod
     def of(cls, shards: Iterable[TaggedShard], analyse: Analyser) -> Self:
         parts, documents = list[pl.DataFrame](), 0
         for shard in shards:
-            parts.append(
-                terms_of(Words.of(shard), analyse)
-                .select("document", "term")
-                .unique()
-                .group_by("term")
-                .len()
-            )
+            terms = terms_of(Words.of(shard), analyse)
+            parts.append(terms.group_by("term").agg(pl.col("document").n_unique(), pl.len()))
             documents += len(shard.catalogue.ids)
             if len(parts) > 50:  # memory then follows the vocabulary, not the collection
                 parts = [pl.concat(parts).group_by("term").sum()]
         table = pl.concat(parts).group_by("term").sum().sort("term")
-        return cls(table["term"].to_numpy(), table["len"].to_numpy(), documents)
+        return cls(
+            table["term"].to_numpy(),
+            table["document"].to_numpy(),
+            table["len"].to_numpy(),
+            documents,
+        )
 
-    def idf(self, terms: Array) -> Array:
-        """A term that the collection lacks counts as the rarest."""
+    def of_terms(self, terms: Array) -> tuple[Array, Array]:
+        """Their idf and their burstiness. A term that the collection lacks counts as seen once."""
         places = np.searchsorted(self.terms, terms)
-        known = np.append(self.terms, np.uint64(0))[places] == terms
-        return idf_of(np.where(known, np.append(self.frequencies, 1)[places], 1), self.documents)
-
-
-def idf_of(frequencies: Array, documents: int) -> Array:
-    return np.log((documents + 1) / frequencies)
+        places[np.append(self.terms, np.uint64(0))[places] != terms] = len(self.terms)
+        frequencies, occurrences = (
+            np.append(each, 1)[places] for each in (self.frequencies, self.occurrences)
+        )
+        # A term that recurs where it occurs is what a document is about.
+        return np.log((self.documents + 1) / frequencies), (occurrences + 5) / (frequencies + 5)
