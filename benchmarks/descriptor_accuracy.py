@@ -7,8 +7,7 @@ from harness import collection, table
 from lexsieve.descriptors.calibration import Curve, with_truth
 from lexsieve.descriptors.corpus import Corpus
 from lexsieve.descriptors.sparse import stacked
-from lexsieve.formats.document import Layout
-from lexsieve.study.stages import tagged_shards
+from lexsieve.study.stages import Collection
 
 COLLECTIONS = {
     "Reuters": ("reuters/train.jsonl.gz", "reuters/test.jsonl.gz", None),
@@ -18,7 +17,7 @@ COLLECTIONS = {
 
 def promises(model, test):
     """Precision and recall at each request, and the recall of the best threshold in hindsight."""
-    corpus = Corpus.of(tagged_shards(test, Layout(), model.manifest.tagger, None))
+    corpus = Corpus.of(Collection(test, tagger=model.manifest.tagger))
     counts = stacked([model.encoder.encode(words) for words in corpus.words])
     answers, total = corpus.answers(model.manifest.descriptors), sum(map(len, corpus.descriptors))
     everything = with_truth(model.scorer.predict(counts, model.policy(top=1).cut), answers)

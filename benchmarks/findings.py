@@ -14,9 +14,8 @@ from lexsieve.descriptors.corpus import Corpus
 from lexsieve.descriptors.paper import PAPER_ROWS, paper_assignments
 from lexsieve.evaluation.measures import lower_is_better, parse_measures
 from lexsieve.evaluation.statistics import interval
-from lexsieve.formats.document import Layout
 from lexsieve.study.definition import DEFAULT_VARIANTS
-from lexsieve.study.stages import tagged_shards
+from lexsieve.study.stages import Collection
 
 MEASURES = ["LevelP", "LevelR", "DFI(missed='ignore')", "DFI", "AP"]
 SEEDS = ["RAND(NP)", "RAND(NP,SEED=2)", "RAND(NP,SEED=3)"]
@@ -114,10 +113,12 @@ def engine_tables(results):
 
 def category_claims(results):
     print(
-        "## The categories paper\n\nOn SMART's lnc.ltc. The paper does not name its weighting. Each claim is tested by the paper's"
+        "## The categories paper\n\nOn SMART's lnc.ltc. The paper does not name its weighting. Each "
+        "claim is tested by the paper's"
     )
     print(
-        "measure, then by today's. LevelP and literal DFI reward a run for returning less. Intervals are t intervals over topics.\n"
+        "measure, then by today's. LevelP and literal DFI reward a run for returning less. "
+        "Intervals are t intervals over topics.\n"
     )
     rows = []
     for claim, run, rivals, own in CATEGORY_CLAIMS:
@@ -136,7 +137,7 @@ def category_claims(results):
 
 def resampled(files):
     """Precision, recall and F1 of each of the paper's rows: as measured, then in 1,000 resamples."""
-    corpora = [Corpus.of(tagged_shards(collection(name), Layout(), None, None)) for name in files]
+    corpora = [Corpus.of(Collection(collection(name))) for name in files]
     scores, weights = {}, None
     for key, assigned, gold in paper_assignments(*corpora):
         size = gold.shape[0]
@@ -158,7 +159,8 @@ def resampled(files):
 def term_claims():
     scores = {name: resampled(files) for name, files in LABELLED.items()}
     print(
-        "## The single term paper\n\nIts table, from `lexsieve descriptors study`: precision / recall over the 520 commonest descriptors.\n"
+        "## The single term paper\n\nIts table, from `lexsieve descriptors study`: precision / "
+        "recall over the 520 commonest descriptors.\n"
     )
     rows = [
         [
@@ -170,7 +172,8 @@ def term_claims():
     ]
     table(["assignment, model, units", "the paper", *scores], rows)
     print(
-        "Claims are tested by micro-F1, which combines the paper's two measures and is today's too, with bootstrap intervals over documents.\n"
+        "Claims are tested by micro-F1, which combines the paper's two measures and is today's too, "
+        "with bootstrap intervals over documents.\n"
     )
 
     def cell(values, sign=1):
@@ -197,13 +200,15 @@ def term_claims():
 
 if __name__ == "__main__":
     print(
-        "# Findings\n\n`benchmarks/findings.py` writes this page. A figure is a difference with its 95% interval, uncorrected."
+        "# Findings\n\n`benchmarks/findings.py` writes this page. A figure is a difference with its "
+        "95% interval, uncorrected."
     )
     print(
         "A claim *holds* or *fails* where the interval is wholly on one side of zero, and is otherwise *open*."
     )
     print(
-        "Neither paper's own corpus is public, so these are other collections: abstracts and news, not Ziff-Davis or RAPRA.\n"
+        "Neither paper's own corpus is public, so these are other collections: abstracts and news, "
+        "not Ziff-Davis or RAPRA.\n"
     )
     results = {name: studies(name) for name in STUDIES}
     engine_tables(results)

@@ -63,7 +63,7 @@ def measure(*command):
         process = psutil.Popen(list(map(str, command)), stdout=output, stderr=messages)
         while True:
             try:
-                code = process.wait(0.1)
+                code = process.wait(0.2)
                 break
             except psutil.TimeoutExpired:
                 peak = max(peak, _resident(process))
@@ -99,7 +99,7 @@ def speed_table(rows):
                 label,
                 f"{a.seconds:.2f} s",
                 f"{b.seconds:.1f} s",
-                f"{b.seconds / a.seconds:.1f}",
+                f"{b.seconds / a.seconds:.3g}",
                 f"{a.megabytes:,.0f} MB",
                 f"{b.megabytes:,.0f} MB",
             ]

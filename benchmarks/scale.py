@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from harness import LEXSIEVE, measure, table
-from synthetic import write_collection
+from synthetic import write_collection, write_topics
 
 
 def compare(folder):
@@ -49,7 +49,21 @@ def single_term(folder):
         yield f"single-term, {documents:,} abstracts", measure(*LEXSIEVE, *train)
 
 
-BENCHMARKS = {function.__name__: function for function in (compare, single_term)}
+def study(folder):
+    """The default study on Lucene, with 5,000 topics."""
+    for millions in (10, 100):
+        corpus = write_collection(folder / "corpus.jsonl", millions * 1_000_000)
+        command = [
+            "run",
+            corpus,
+            *write_topics(folder, corpus, 5000),
+            "--out",
+            folder / str(millions),
+        ]
+        yield f"run, {millions} million words", measure(*LEXSIEVE, *command)
+
+
+BENCHMARKS = {function.__name__: function for function in (compare, single_term, study)}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or BENCHMARKS:

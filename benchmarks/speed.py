@@ -4,6 +4,7 @@ usage: speed.py [NAME...]      (default: all)
 """
 
 import gzip
+import json
 import os
 import random
 import re
@@ -25,28 +26,85 @@ from harness import (
 )
 from lexsieve.evaluation.matching import judged_queries
 from lexsieve.formats.qrels import read_qrels
+from lexsieve.study.definition import DEFAULT_VARIANTS
+from synthetic import write_collection, write_topics
 
 HERE = Path(__file__).parent
 ROBUST_RUNS = [f"trec/input.{name}.gz" for name in ("aplrob03a", "uwmtCR0", "humR03dc")]
 
 
-def tagging(folder):
-    """The peer tags the first tenth, which takes it a minute, and its time is scaled by words."""
-    files = [collection(name) for name in ("tib-sid/dev.jsonl.gz", "tib-sid/train.jsonl.gz")]
-    words = write_contents(files, folder / "all.jsonl")
-    lines = (folder / "all.jsonl").read_text().splitlines(keepends=True)
-    (folder / "tenth.jsonl").write_text("".join(lines[: len(lines) // 10]))
-    (folder / "one.jsonl").write_text(lines[0])
-    tenth = write_contents([folder / "tenth.jsonl"], folder / "counted.jsonl")
+def spacy_time(corpus, folder, share):
+    """The peer tags the first part, and its time after start-up is scaled by words."""
+    lines = corpus.read_text().splitlines(keepends=True)
+    part = lines[: max(int(len(lines) * share), 2)]
+    (folder / "part.jsonl").write_text("".join(part))
+    (folder / "none.jsonl").write_text('{"contents": "Start."}\n')
     start_up, theirs = (
         measure(sys.executable, HERE / "spacy_peer.py", folder / n)
-        for n in ("one.jsonl", "tenth.jsonl")
+        for n in ("none.jsonl", "part.jsonl")
     )
-    seconds = start_up.seconds + (theirs.seconds - start_up.seconds) * words / tenth
-    ours = median(
-        lambda n: measure(*LEXSIEVE, "tag", folder / "all.jsonl", "--out", folder / f"store{n}")
+    whole, done = (
+        sum(len(json.loads(line)["contents"].split()) for line in each) for each in (lines, part)
     )
-    yield f"tag, {words / 1e6:.1f} million words", ours, theirs._replace(seconds=seconds)
+    return theirs._replace(
+        seconds=start_up.seconds + (theirs.seconds - start_up.seconds) * whole / done
+    )
+
+
+def ten_million_words(folder):
+    names = ("tib-sid/dev.jsonl.gz", "tib-sid/train.jsonl.gz")
+    write_contents([*map(collection, names)], folder / "real.jsonl")
+    write_contents([collection("scifact/corpus.jsonl.gz")], folder / "more.jsonl")
+    (folder / "all.jsonl").write_text(
+        (folder / "real.jsonl").read_text() + (folder / "more.jsonl").read_text()
+    )
+    return folder / "all.jsonl"
+
+
+def tagging(folder):
+    """Every interface to the tagger, on 10.3 million words of TIB-SID and SciFact."""
+    corpus = ten_million_words(folder)
+    theirs = spacy_time(corpus, folder, 0.04)
+    ours = median(lambda n: measure(*LEXSIEVE, "tag", corpus, "--out", folder / f"store{n}"))
+    yield "tag, 10 million words", ours, theirs
+    yield "rewrite", measure(*LEXSIEVE, "rewrite", corpus, "--variant", "NP"), theirs
+    for name in ("python", "pyterrier", "spacy"):
+        yield (
+            f"through {name}",
+            measure(sys.executable, HERE / "interfaces.py", name, corpus),
+            theirs,
+        )
+
+
+def shapes(folder):
+    for label, length, share in (
+        ("300,000 documents of 8 words", 8, 0.02),
+        ("120 documents of 20,000 words", 20_000, 0.04),
+    ):
+        corpus = write_collection(folder / f"{length}.jsonl", 2_400_000, length)
+        yield (
+            f"tag, {label}",
+            measure(*LEXSIEVE, "tag", corpus, "--out", folder / label),
+            spacy_time(corpus, folder, share),
+        )
+
+
+def indexing(folder):
+    """The whole study, against Anserini only indexing the same variants from ready-made files."""
+    corpus = ten_million_words(folder)
+    ours = measure(
+        *LEXSIEVE, "run", corpus, *write_topics(folder, corpus, 50), "--out", folder / "out"
+    )
+    for variant in DEFAULT_VARIANTS:
+        (folder / "ready" / variant).mkdir(parents=True)
+        rows = [json.dumps(row) + "\n" for row in lexsieve.rewrite(folder / "out/store", variant)]
+        for half in range(2):  # Anserini gives each file a thread
+            (folder / "ready" / variant / f"{half}.jsonl").write_text("".join(rows[half::2]))
+    yield (
+        "run, 10 million words",
+        ours,
+        measure(sys.executable, HERE / "anserini_peer.py", folder / "ready"),
+    )
 
 
 def peer_inputs(folder, name):
@@ -163,7 +221,8 @@ def descriptors(folder):
 
 
 BENCHMARKS = {
-    function.__name__: function for function in (tagging, study, engines, compare, descriptors)
+    function.__name__: function
+    for function in (tagging, shapes, indexing, study, engines, compare, descriptors)
 }
 
 if __name__ == "__main__":

@@ -131,6 +131,8 @@ def test_rewrite_reads_stdin(here):
         "rewrite", "-", "--variant", "n", stdin=jsonl({"id": 1, "text": "The dogs barked."})
     )
     assert rows == [{"id": "1", "contents": "dogs"}]
+    misspelt = ["rewrite", "-", "--variant", "N", "--rewrite-fields", "txt"]
+    assert "no document has the field 'txt'" in here.refusal(*misspelt, stdin="1\tDogs bark.\n")
 
 
 def test_the_python_call_needs_no_guard_and_loads_no_heavy_package(here):

@@ -21,10 +21,10 @@ from .study.descriptors import evaluate_descriptors as evaluate_descriptors
 from .study.descriptors import load_descriptor_model as load_descriptor_model
 from .study.descriptors import study_descriptors as study_descriptors
 from .study.descriptors import train_descriptors as train_descriptors
-from .study.rewrite import mapping_for as mapping_for
 from .study.rewrite import rewrite as rewrite
 from .study.run import run as run
 from .study.search import search as search
+from .study.shipping import mapping_for as mapping_for
 from .study.stages import tag as tag
 from .study.tune import tune as tune
 from .tagging.store import Store as Store

@@ -66,6 +66,7 @@ LAYOUT = {
 TAGGING = {
     "tagger": option(str, "An installed spaCy pipeline to use instead of the built-in tagger."),
     "workers": option(int, "How many cores to use. Default: all, up to 8."),
+    "scheduler": option(str, "Tag, rewrite and assign on this Dask cluster.", metavar="ADDRESS"),
 }
 VOCABULARY = {
     "vocabulary": option(str, "Labels for descriptors: TSV, CSV or SKOS.", metavar="FILE")
@@ -130,6 +131,10 @@ def with_options(*groups: dict[str, Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def call(**values: Any) -> None:
+            if address := values.pop(
+                "scheduler", None
+            ):  # in Python, `workers` takes an address too
+                values["workers"] = address
             command(
                 **{
                     name: value

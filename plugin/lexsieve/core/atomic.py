@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from lexsieve.core.paths import is_url
+
 DRAFT_PREFIX = ".lexsieve-draft-"
 
 
@@ -18,7 +20,7 @@ def draft_of(path: Path) -> Iterator[Path]:
         yield draft
         if draft.is_dir() and path.is_dir():
             path.rename(replaced)
-        draft.replace(path)
+        (draft.rename if is_url(path) else draft.replace)(path)
     finally:
         _remove(draft)
         _remove(replaced)

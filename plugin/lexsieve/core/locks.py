@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from lexsieve.core.atomic import remove_drafts
+from lexsieve.core.paths import is_url
 from lexsieve.core.progress import log
 
 LOCK = ".lexsieve-lock"
@@ -16,6 +17,10 @@ LOCK = ".lexsieve-lock"
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Hold `folder`, waiting for any other process. The system frees the lock if we are killed."""
+    if is_url(folder):  # shared storage has no locks to take
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
+        return
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / LOCK)

@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from lexsieve.core.errors import LexsieveError, WorkerError
 
+Workers = int | str | None  # a number of cores, or the address of a Dask scheduler
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -24,7 +25,10 @@ def cores() -> int:
     return min(int(cpu_count()), 8)
 
 
-def worker_count(requested: int | None) -> int:
+def worker_count(requested: Workers) -> int:
+    """On this machine."""
+    if isinstance(requested, str):
+        return cores()
     if requested is not None and requested < 1:
         raise LexsieveError(f"--workers must be 1 or more, not {requested}.")
     return requested or cores()

@@ -2,19 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import polars as pl
 
 from lexsieve.core.arrays import Array
 from lexsieve.core.progress import log, progress
-from lexsieve.core.workers import in_order, threads
 from lexsieve.descriptors.corpus import no_descriptors
 from lexsieve.descriptors.model import DescriptorModel, Policy
 from lexsieve.evaluation.formulas import ndcg, share
 from lexsieve.evaluation.ranking import Ranking
-from lexsieve.tagging.shard import TaggedShard
+from lexsieve.tagging.shard import Catalogue, TaggedShard
 from lexsieve.tagging.words import Words
 
 F1_RANKS, NDCG_RANKS = 5, 10
@@ -59,17 +57,18 @@ class Evaluation:
     by_descriptor: list[DescriptorResult]
 
 
-def evaluate_shards(
-    model: DescriptorModel, policy: Policy, shards: Iterable[TaggedShard], workers: int
-) -> Evaluation:
+Predicted = tuple[Catalogue, pl.DataFrame, pl.DataFrame]
+
+
+def evaluation_of(model: DescriptorModel, shards: Iterable[Predicted]) -> Evaluation:
     numbers, ids, golds, parts = dict(model.numbers), list[str](), [], []
-    with threads(workers) as pool, progress("Assigning") as advance:
-        for shard, *tables in in_order(pool, partial(_predict, model, policy), shards, workers + 1):
+    with progress("Assigning") as advance:
+        for catalogue, *tables in shards:
             parts.append([table.with_columns(pl.col("document") + len(ids)) for table in tables])
-            for document, names in enumerate(shard.catalogue.descriptors, len(ids)):
+            for document, names in enumerate(catalogue.descriptors, len(ids)):
                 golds += [(document, numbers.setdefault(name, len(numbers))) for name in names]
-            ids += shard.catalogue.ids
-            advance(len(shard.catalogue.ids))
+            ids += catalogue.ids
+            advance(len(catalogue.ids))
     if not golds:
         raise no_descriptors()
     gold = pl.DataFrame(golds, {"document": pl.Int32, "descriptor": pl.Int32}, orient="row")
@@ -114,9 +113,7 @@ def evaluate_shards(
     )
 
 
-def _predict(
-    model: DescriptorModel, policy: Policy, shard: TaggedShard
-) -> tuple[TaggedShard, pl.DataFrame, pl.DataFrame]:
+def predict_shard(model: DescriptorModel, policy: Policy, shard: TaggedShard) -> Predicted:
     """What the policy assigns, and the top of the ranking whatever its scores."""
     ranking = Policy(policy.cut._replace(threshold=0), NDCG_RANKS, policy.excluded)
     predictions = model.scorer.predict(model.encoder.encode(Words.of(shard)), ranking.cut)
@@ -124,7 +121,7 @@ def _predict(
         each.choose(predictions).select(pl.col("document", "descriptor").cast(pl.Int32))
         for each in (policy, ranking)
     )
-    return shard, assigned, ranked
+    return shard.catalogue, assigned, ranked
 
 
 def _judged(predictions: pl.DataFrame, gold: pl.DataFrame) -> pl.DataFrame:

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import polars as pl
 
@@ -12,6 +12,7 @@ from lexsieve.core.archive import read_archive, write_arrays
 from lexsieve.core.atomic import draft_of
 from lexsieve.core.errors import InputError, LexsieveError, some
 from lexsieve.core.manifest import MANIFEST, Manifest, damaged
+from lexsieve.core.paths import is_url
 from lexsieve.descriptors.best import Best
 from lexsieve.descriptors.calibration import Cut
 from lexsieve.descriptors.encoder import Encoder
@@ -74,6 +75,13 @@ class DescriptorModel:
     manifest: ModelManifest
     encoder: Encoder
     scorer: Scorer
+    folder: Path | None = None  # where it was loaded from
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker loads a saved model once, instead of being sent it with each shard."""
+        if self.folder:
+            return _loaded, (self.folder, self.manifest.key)
+        return DescriptorModel, (self.manifest, self.encoder, self.scorer)
 
     def __repr__(self) -> str:
         return f"<DescriptorModel {self.manifest.model}, {len(self.manifest.descriptors):,} descriptors>"
@@ -133,9 +141,15 @@ class DescriptorModel:
                 manifest,
                 rebuilt("encoder", Encoder, arrays),
                 rebuilt("scorer", SCORERS[manifest.model], arrays),
+                folder if is_url(folder) else folder.resolve(),
             )
         except (KeyError, TypeError, ValueError) as error:
             raise damaged(folder / ARRAYS, error) from None
+
+
+@lru_cache(maxsize=1)
+def _loaded(folder: Path, key: str) -> DescriptorModel:
+    return DescriptorModel.load(folder)
 
 
 def check_replaceable(folder: Path) -> None:

@@ -88,7 +88,7 @@ class Engine(ABC):
         """Index the documents, empty ones too, into an empty folder that will be renamed."""
 
     @abstractmethod
-    def search(self, folder: Path, queries: Sequence[str], depth: int) -> list[Hits]:
+    def search(self, folder: Path, queries: Sequence[str], depth: int) -> Iterable[Hits]:
         """The best `depth` documents for each query. A query is plain text, never syntax."""
 
     def version(self) -> str | None:

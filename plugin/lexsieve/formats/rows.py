@@ -7,6 +7,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from lexsieve.core.errors import excerpt
@@ -19,6 +20,7 @@ ROWS_ABOVE_HEADER = 10
 HALF_A_PAIR = re.compile(r"\\u[dD][89a-fA-F]")
 
 
+@lru_cache(maxsize=1024)
 def plain(name: str) -> str:
     """A column's name without case or punctuation, so that `Doc ID` is `doc_id`."""
     return re.sub(r"[\W_]+", "", name).lower()

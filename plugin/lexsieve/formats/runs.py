@@ -1,6 +1,7 @@
 """Runs: TREC's six columns, and MS MARCO's three."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 import polars as pl
@@ -25,6 +26,24 @@ class Run:
         table = table.sort("place", "score", "doc", descending=[False, True, True])
         rank = pl.int_range(1, pl.len() + 1, dtype=pl.Int32).over("place")
         return cls(table.select("topic", "doc", "score", rank=rank))
+
+    @classmethod
+    def of_own_file(cls, path: Path) -> Self:
+        """What `to_trec` wrote needs no checks and no sorting."""
+        schema = dict.fromkeys(["topic", "q0", "doc"], pl.String()) | {
+            "rank": pl.Int32(),
+            "score": pl.Float32(),
+            "name": pl.String(),
+        }
+        table = pl.read_csv(
+            path.read_bytes(),
+            has_header=False,
+            separator=" ",
+            quote_char=None,
+            schema=schema,
+            raise_if_empty=False,
+        )
+        return cls(table.select("topic", "doc", "score", "rank"))
 
     def to_trec(self, name: str) -> bytes:
         columns = self.table.select(

@@ -91,7 +91,7 @@ class DescriptorAssigner(_Stage):
         from lexsieve.study.descriptors import assign_descriptors
 
         rows, ahead = tee(inp)
-        assigned = assign_descriptors(self.model, self._documents(ahead), **self._policy)  # type: ignore[arg-type]
+        assigned = assign_descriptors(self.model, self._documents(ahead), **self._policy)
         for row in rows:
             found = next(assigned).descriptors
             yield {

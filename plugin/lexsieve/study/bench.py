@@ -19,7 +19,7 @@ from lexsieve.engines.index import Index
 from lexsieve.evaluation.judge import TOP, Judge, Scored, Size
 from lexsieve.evaluation.plan import Plan
 from lexsieve.formats.qrels import SCHEMA, Qrels
-from lexsieve.formats.runs import Run, read_run
+from lexsieve.formats.runs import Run
 from lexsieve.study.inputs import Inputs
 from lexsieve.study.output import Output
 from lexsieve.tagging.store import Store
@@ -79,7 +79,7 @@ class Bench:
             threads(workers) as pool,
         ):
             try:
-                for trial in trials:
+                for trial in self._longest_first(trials):
                     futures[trial.name] = pool.submit(
                         self._score, trial, baselines.get(trial.group)
                     )
@@ -92,7 +92,14 @@ class Bench:
                 for trial in trials:
                     trial.engine.close()
                 raise
-        return {name: future.result() for name, future in futures.items()}
+        return {trial.name: futures[trial.name].result() for trial in trials}
+
+    def _longest_first(self, trials: list[Trial]) -> list[Trial]:
+        """New indexes go ahead of those that may be reused, unless they must wait for a baseline."""
+        return sorted(
+            trials,
+            key=lambda trial: self._plan.judged and (self._output.folder / trial.index).exists(),
+        )
 
     def _score(self, trial: Trial, baseline: Future[Scored] | None) -> Scored:
         index = self.index(trial)
@@ -162,7 +169,7 @@ class Bench:
             trial.name,
         )
         if self._output.holds(trial.run_file, key):
-            return read_run(self._output.folder / trial.run_file)
+            return Run.of_own_file(self._output.folder / trial.run_file)
         found = index.run(trial.engine, queries, self._depth)
         self._output.write(trial.run_file, found.to_trec(trial.name), key)
         return found

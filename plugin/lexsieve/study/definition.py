@@ -10,6 +10,7 @@ from typing import Any, Self, TypeVar, get_origin, get_type_hints
 import msgspec
 
 from lexsieve.core.errors import InputError, LexsieveError, unknown
+from lexsieve.core.paths import is_url
 from lexsieve.engines.settings import EngineSettings
 from lexsieve.evaluation.decision import Decision
 from lexsieve.formats.document import Layout
@@ -74,7 +75,10 @@ class Study(Layout, EngineSettings, Decision):
     def with_paths(self, change: Callable[[str], str]) -> Self:
         paths = {name: change(value) for name in PATHS if (value := getattr(self, name))}
         lists = {
-            key: tuple(name if name == STDIN else change(name) for name in getattr(self, key))
+            key: tuple(
+                name if name == STDIN or is_url(name) else change(name)
+                for name in getattr(self, key)
+            )
             for key in PATH_LISTS
         }
         return replace(self, **lists, **paths)  # type: ignore[arg-type]

@@ -1,24 +1,28 @@
 """The public calls for descriptors."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from lexsieve.core.paths import as_path
 from lexsieve.core.progress import log
-from lexsieve.core.workers import in_order, threads, worker_count
+from lexsieve.core.workers import Workers, worker_count
 from lexsieve.descriptors.assignment import Assignment, assign_shard
 from lexsieve.descriptors.bank import read_bank
 from lexsieve.descriptors.corpus import Corpus
-from lexsieve.descriptors.evaluation import Evaluation, evaluate_shards
-from lexsieve.descriptors.model import DescriptorModel, check_replaceable
+from lexsieve.descriptors.evaluation import Evaluation, evaluation_of, predict_shard
+from lexsieve.descriptors.model import DescriptorModel, Policy, check_replaceable
 from lexsieve.descriptors.paper import PaperRow, paper_table
 from lexsieve.descriptors.training import Recipe, Trainer
 from lexsieve.formats.document import Layout
 from lexsieve.formats.source import FilePath
 from lexsieve.formats.vocabulary import read_vocabulary
 from lexsieve.study.definition import settings_of
-from lexsieve.study.stages import Documents, tagged_shards
+from lexsieve.study.stages import Collection, Documents
 from lexsieve.tagging.shard import TaggedShard
 
 Model = DescriptorModel | FilePath
@@ -33,7 +37,7 @@ def load_descriptor_model(model: Model) -> DescriptorModel:
     """From a model's folder, or from a term bank."""
     if isinstance(model, DescriptorModel):
         return model
-    return DescriptorModel.load(Path(model)) if Path(model).is_dir() else read_bank(model)
+    return DescriptorModel.load(as_path(model)) if as_path(model).is_dir() else read_bank(model)
 
 
 def train_descriptors(
@@ -42,7 +46,7 @@ def train_descriptors(
     *,
     vocabulary: FilePath | None = None,
     tagger: str | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
     **settings: Any,
 ) -> DescriptorModel:
     """Learn from labelled documents. The settings are the fields of Recipe and of Layout."""
@@ -53,71 +57,62 @@ def train_descriptors(
     if out:
         check_replaceable(Path(out))
     labels = read_vocabulary(vocabulary, layout.encoding)
-    corpus = Corpus.of(
-        tagged_shards(
-            documents, layout, tagger, count, otherwise=recipe.tagger(None), check_first=False
-        )
-    )
+    corpus = Corpus.of(Collection(documents, layout, tagger, workers, recipe.tagger(None)))
     model = Trainer(corpus, labels, recipe, count).model(recipe.tagger(tagger))
     if out:
         model.save(Path(out))
     return model
 
 
-def assign_descriptors(
-    model: Model,
-    documents: Documents,
-    *,
-    top: int | None = None,
-    precision: float | None = None,
-    exclude: Collection[str] = (),
-    tagger: str | None = None,
-    workers: int | None = None,
-    **layout: Any,
-) -> Iterator[Assigned]:
-    """Each document's descriptors, best first. `exclude` takes ids or labels."""
-    loaded, count = load_descriptor_model(model), worker_count(workers)
-    policy = loaded.policy(top, precision, exclude)
-    shards = tagged_shards(
-        documents, settings_of(Layout, layout), tagger, count, otherwise=loaded.manifest.tagger
-    )
+def assign_descriptors(model: Model, documents: Documents, **options: Any) -> Iterator[Assigned]:
+    """Each document's descriptors, best first.
 
-    def assign(shard: TaggedShard) -> tuple[list[Assigned], int]:
-        empty = len(shard.catalogue.ids) - len(set(shard.document_of[shard.is_word].tolist()))
-        return list(map(Assigned, shard.catalogue.ids, assign_shard(loaded, policy, shard))), empty
-
+    The options are `top`, `precision`, `exclude` (ids or labels), `tagger`, `workers` and the fields of Layout.
+    """
+    loaded, policy, collection = _prepared(model, documents, **options)
+    collection.check()
     without_text = 0
-    with threads(count) as pool:
-        for rows, empty in in_order(pool, assign, shards, count + 1):
-            without_text += empty
-            yield from rows
+    for rows, empty in collection.map(partial(_assign, loaded, policy)):
+        without_text += empty
+        yield from rows
     if without_text:
         log.warning("%d document(s) have no text, and so no descriptors.", without_text)
 
 
-def evaluate_descriptors(
+def evaluate_descriptors(model: Model, documents: Documents, **options: Any) -> Evaluation:
+    """Score what `assign_descriptors` would give against the documents' own descriptors."""
+    loaded, policy, collection = _prepared(model, documents, **options)
+    return evaluation_of(loaded, collection.map(partial(predict_shard, loaded, policy)))
+
+
+def _prepared(
     model: Model,
     documents: Documents,
-    *,
     top: int | None = None,
     precision: float | None = None,
-    exclude: Collection[str] = (),
+    exclude: Sequence[str] = (),
     tagger: str | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
     **layout: Any,
-) -> Evaluation:
-    """Score what `assign_descriptors` would give against the documents' own descriptors."""
-    loaded, count = load_descriptor_model(model), worker_count(workers)
-    policy = loaded.policy(top, precision, exclude)
-    shards = tagged_shards(
-        documents,
-        settings_of(Layout, layout),
-        tagger,
-        count,
-        otherwise=loaded.manifest.tagger,
-        check_first=False,
+) -> tuple[DescriptorModel, Policy, Collection]:
+    loaded = load_descriptor_model(model)
+    collection = Collection(
+        documents, settings_of(Layout, layout), tagger, workers, loaded.manifest.tagger
     )
-    return evaluate_shards(loaded, policy, shards, count)
+    return (
+        loaded,
+        loaded.policy(top, precision, [exclude] if isinstance(exclude, str) else exclude),
+        collection,
+    )
+
+
+def _assign(
+    model: DescriptorModel, policy: Policy, shard: TaggedShard
+) -> tuple[list[Assigned], int]:
+    """Also counts the documents that have no words."""
+    ids = shard.catalogue.ids
+    empty = int((np.bincount(shard.document_of[shard.is_word], minlength=len(ids)) == 0).sum())
+    return list(map(Assigned, ids, assign_shard(model, policy, shard))), empty
 
 
 def study_descriptors(
@@ -125,11 +120,13 @@ def study_descriptors(
     test: Documents,
     *,
     tagger: str | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
     **layout: Any,
 ) -> list[PaperRow]:
     """The single term paper's 14 rows, then three for units learnt without a tagger."""
-    shards = [
-        tagged_shards(each, settings_of(Layout, layout), tagger, workers) for each in (train, test)
+    collections = [
+        Collection(each, settings_of(Layout, layout), tagger, workers) for each in (train, test)
     ]
-    return paper_table(*map(Corpus.of, shards))
+    for collection in collections:
+        collection.check()
+    return paper_table(*map(Corpus.of, collections))

@@ -7,7 +7,7 @@ from typing import Any
 
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.manifest import fingerprint
-from lexsieve.core.workers import worker_count
+from lexsieve.core.workers import Workers, worker_count
 from lexsieve.formats.source import FilePath
 from lexsieve.formats.vocabulary import read_vocabulary
 from lexsieve.tagging.shard import TaggedShard
@@ -15,12 +15,14 @@ from lexsieve.tagging.store import Store
 from lexsieve.variants.context import Labelled
 from lexsieve.variants.expression import Variant
 
+_LEARNING = threading.Lock()
+
 
 class Descriptors:
     """DESC comes from a model, or else from the collection itself, by cross-fitting."""
 
     def __init__(
-        self, model: Any = None, vocabulary: FilePath | None = None, workers: int | None = None
+        self, model: Any = None, vocabulary: FilePath | None = None, workers: Workers = None
     ) -> None:
         self._vocabulary, self._workers = read_vocabulary(vocabulary), workers
         self.model = None
@@ -29,7 +31,6 @@ class Descriptors:
 
             self.model = load_descriptor_model(model)
         self.store: Store | None = None
-        self._lock = threading.Lock()
 
     def key(self, variant: Variant) -> str:
         """Stands for all that this adds to the variant's text."""
@@ -61,7 +62,7 @@ class Descriptors:
                 [each[:2] for each in row]
                 for row in assign_shard(self.model, self.model.policy(), shard)
             ]
-        with self._lock:
+        with _LEARNING:
             return [self._labelled(self._cross_fitted[name]) for name in shard.catalogue.ids]
 
     def _labelled(self, names: list[str]) -> list[tuple[str, str]]:

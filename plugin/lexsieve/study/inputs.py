@@ -7,6 +7,7 @@ import polars as pl
 
 from lexsieve.core.errors import LexsieveError, some
 from lexsieve.core.progress import log
+from lexsieve.core.workers import Workers
 from lexsieve.evaluation.matching import judged_queries, possibly_judged, respelt
 from lexsieve.formats.columns import trec_ids
 from lexsieve.formats.datasets import Dataset
@@ -55,7 +56,7 @@ class Inputs:
                 f"{len(self.queries)} judged topics are too few: this needs {self._min_topics} or more. Judge more."
             )
 
-    def store(self, folder: Path, workers: int | None) -> Store:
+    def store(self, folder: Path, workers: Workers) -> Store:
         """Tag the documents, once they have passed every check. Respells `qrels` to match them."""
         study = self._study
         store = existing_store(study.documents, study.tagger)

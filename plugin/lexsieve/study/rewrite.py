@@ -3,34 +3,27 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from lexsieve.core.errors import LexsieveError, unknown
-from lexsieve.engines.opensearch_bodies import (
-    DESCRIPTORS,
-    ORIGINAL,
-    default_mapping,
-    read_mapping,
-    shipping_mapping,
-)
+from lexsieve.core.workers import Workers
 from lexsieve.formats.document import Document, Layout
 from lexsieve.formats.rows import Row
 from lexsieve.formats.source import FilePath
 from lexsieve.study.definition import Study, settings_of
-from lexsieve.study.engines import engines_of
 from lexsieve.study.enrichment import Descriptors
-from lexsieve.study.frozen import Frozen
-from lexsieve.study.stages import Documents, store_of, tagged_shards
-from lexsieve.study.statistics import TermStatistics
+from lexsieve.study.shipping import FORMATS, Rewrite, rows_of
+from lexsieve.study.stages import Collection, Documents
+from lexsieve.tagging.shard import Shard, TaggedShard
 from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY
 from lexsieve.variants.context import Context
-from lexsieve.variants.expression import Variant, parse_variant, parse_variants
-from lexsieve.variants.rewriting import Rewritten, check_fields
+from lexsieve.variants.expression import Variant, parse_variants
+from lexsieve.variants.rewriting import Rewritten
 
-FORMATS = ("contents", "jsonl", "bulk")
+FROZEN_LAYOUT = ("id_field", "text_fields", "descriptor_field")
 
 
 def rewrite(
@@ -45,7 +38,7 @@ def rewrite(
     descriptor_model: Any = None,
     vocabulary: FilePath | None = None,
     tagger: str | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
     **settings: Any,
 ) -> Iterator[Row]:
     """Rows `{"id", "contents"}`; or with `jsonl`, the input's own rows with their text changed.
@@ -58,114 +51,83 @@ def rewrite(
         raise unknown("format", format, FORMATS)
     if keep_original and format == "contents":
         raise LexsieveError("--keep-original adds fields. Give --format jsonl or bulk.")
-    frozen = Frozen(Path(study)) if study else None
-    chosen = frozen.study if frozen else Study(engine=(engine,))
-    if frozen:
-        tagger, rewrite_fields = frozen.tagger, chosen.rewrite_fields
+    chosen, frozen = Study(engine=(engine,), variants=()), None
+    if study:
+        from lexsieve.study.frozen import Frozen
+
+        frozen = Frozen(Path(study))
+        chosen, tagger, rewrite_fields = frozen.study, frozen.tagger, frozen.study.rewrite_fields
         descriptor_model, vocabulary = chosen.descriptor_model, chosen.vocabulary
-        settings = {
-            "id_field": chosen.id_field,
-            "text_fields": chosen.text_fields,
-            "descriptor_field": chosen.descriptor_field,
-        } | settings
-    parsed, layout = _the_variant(variant, frozen), settings_of(Layout, settings)
-    used = set(parsed.categories())
+        settings = {name: getattr(chosen, name) for name in FROZEN_LAYOUT} | settings
+    parsed, layout = (
+        _the_one([variant] if variant else chosen.variants),
+        settings_of(Layout, settings),
+    )
+    descriptors, originals = Descriptors(descriptor_model, vocabulary, workers), deque[Document]()
+    needs_tags = parsed.needs_tags() or (
+        descriptors.model and descriptors.model.manifest.tagger != TOKENS_ONLY
+    )
+    collection = Collection(
+        documents, layout, tagger, workers, BUILT_IN if needs_tags else TOKENS_ONLY, rewrite_fields
+    )
     if format != "contents":
         layout = replace(layout, text_fields=layout.text_fields or tuple(rewrite_fields))
-    descriptors = Descriptors(descriptor_model, vocabulary, workers)
-    originals: deque[Document] = deque()
-    keep = None if format == "contents" else originals.append
+        collection = replace(collection, layout=layout, on_read=originals.append)
+    context, used = Context(rewrite_fields, descriptors), set(parsed.categories())
+
     with ExitStack() as stack:
-        context = Context(rewrite_fields, descriptors)
-        needs_tags = parsed.needs_tags() or (
-            descriptors.model and descriptors.model.manifest.tagger != TOKENS_ONLY
-        )
-        if used & {"RAND", "PRUNE"}:
+        # A frozen study counts nothing, so that no document's text depends on its batch.
+        learns = not frozen and ("PRUNE" in used or descriptors.needs_own([parsed]))
+        if learns:
+            store = collection.given_store() or collection.new_store(
+                Path(stack.enter_context(TemporaryDirectory()))
+            )
+            collection = Collection(store, fields=rewrite_fields)
+            descriptors.check(store, [parsed])
+        collection.check()
+        if analyses := used & {"RAND", "PRUNE"}:
+            from lexsieve.study.engines import engines_of
+            from lexsieve.study.statistics import TermStatistics
+
             analyser = stack.enter_context(engines_of(chosen)[0])
-            analyser.start()
             context = replace(context, analyse=analyser.terms)
-        if frozen:  # nothing may depend on the batch
-            context = replace(context, statistics=frozen.statistics)
-        if not frozen and ("PRUNE" in used or descriptors.needs_own([parsed])):
-            folder = Path(stack.enter_context(TemporaryDirectory()))
-            shards: Any = store_of(
-                documents,
-                layout,
-                tagger or (None if needs_tags else TOKENS_ONLY),
-                workers,
-                folder,
-                keep,
-            )
-            check_fields(rewrite_fields, shards.manifest.fields)
-            descriptors.check(shards, [parsed])
             if "PRUNE" in used:
-                context = replace(context, statistics=TermStatistics(shards, analyser, None))
-        else:
-            shards = tagged_shards(
-                documents,
-                layout,
-                tagger,
-                workers,
-                rewrite_fields,
-                BUILT_IN if needs_tags else TOKENS_ONLY,
-                on_read=keep,
-            )
-        for shard in shards:
-            text, ids = Rewritten(shard, parsed, context), shard.catalogue.ids
-            if format == "contents":
-                rows: list[Row] = [
-                    {"id": name, "contents": each}
-                    for name, each in zip(ids, text.contents(), strict=True)
-                ]
-            else:
-                sources = [originals.popleft() for _ in ids] if originals else shard.documents()
-                rows = [
-                    _changed(*pair, context, keep_original)
-                    for pair in zip(sources, text.fields(), strict=True)
-                ]
-            added = text.descriptors() or (
-                descriptors.model and map(dict, descriptors("DESC", shard))
-            )
-            for row, names in zip(rows, added or (), strict=False):
-                _add_descriptors(row, list(names))
-            yield from _with_actions(ids, rows) if format == "bulk" else rows
+                context = replace(
+                    context,
+                    statistics=frozen.statistics
+                    if frozen
+                    else TermStatistics(store, analyser, None),
+                )
+        job = _Job(parsed, context, descriptors, by_field=format != "contents")
+        # An engine, or what was learnt from the whole collection, cannot travel to a worker.
+        for result in map(job, collection) if analyses or learns else collection.map(job):
+            sources = [originals.popleft() for _ in result.ids] if originals else None
+            yield from rows_of(result, sources, context, format, keep_original)
 
 
-def _the_variant(named: str | None, frozen: Frozen | None) -> Variant:
-    variants = (
-        [parse_variant(named)] if named else parse_variants(frozen.study.variants) if frozen else []
-    )
+def _the_one(names: Sequence[str]) -> Variant:
+    variants = parse_variants(names) if names else []
     if len(variants) != 1:
-        raise LexsieveError("name the variant with --variant, such as NP.")
+        raise LexsieveError("name one variant with --variant, such as NP.")
     return variants[0]
 
 
-def _changed(
-    document: Document, fields: dict[str, str], context: Context, keep_original: bool
-) -> Row:
-    row = dict(document.row or {"id": document.id, **document.fields})
-    for name, text in fields.items():
-        if context.rewrites(name) and (text or document.fields.get(name)):  # a null stays one
-            row |= {name + ORIGINAL: row.get(name)} if keep_original else {}
-            row[name] = text
-    return row
+@dataclass(frozen=True)
+class _Job:
+    variant: Variant
+    context: Context
+    descriptors: Descriptors
+    by_field: bool
 
-
-def _add_descriptors(row: Row, names: list[str]) -> None:
-    own = row.get(DESCRIPTORS) or []
-    row[DESCRIPTORS] = list(dict.fromkeys([*(own if isinstance(own, list) else [own]), *names]))
-
-
-def _with_actions(ids: list[str], rows: list[Row]) -> Iterator[Row]:
-    for name, row in zip(ids, rows, strict=True):
-        yield {"index": {"_id": name}}
-        yield {key: value for key, value in row.items() if key != "_id"}
-
-
-def mapping_for(
-    rewrite_fields: Sequence[str] = ("title", "text"), mapping: FilePath | None = None
-) -> Row:
-    """The index body for rows rewritten with `keep_original`: a team's own mapping, or ours, extended."""
-    return shipping_mapping(
-        read_mapping(mapping) if mapping else default_mapping("porter", None, None), rewrite_fields
-    )
+    def __call__(self, shard: TaggedShard) -> Rewrite:
+        text = Rewritten(shard, self.variant, self.context)
+        added = text.descriptors()
+        if not added and self.descriptors.model:
+            added = list(map(dict, self.descriptors("DESC", shard)))
+        if self.by_field:
+            return Rewrite(
+                shard.catalogue.ids, text.fields(), added, Shard(shard.catalogue, shard.text)
+            )
+        return Rewrite(
+            shard.catalogue.ids, [{"contents": each} for each in text.contents()], added, None
+        )

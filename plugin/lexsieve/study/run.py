@@ -8,7 +8,7 @@ from typing import Any
 
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.locks import locked
-from lexsieve.core.workers import worker_count
+from lexsieve.core.workers import Workers, worker_count
 from lexsieve.engines.base import Engine
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.evaluation.judge import Judge, Scored
@@ -38,7 +38,7 @@ def run(
     documents: FilePath | list[FilePath] | Study | None = None,
     *,
     out: FilePath = DEFAULT_OUT,
-    workers: int | None = None,
+    workers: Workers = None,
     pdf: bool = False,
     **settings: Any,
 ) -> Comparison:
@@ -99,7 +99,7 @@ class Setup:
 def prepared(
     study: Study,
     out: Path,
-    workers: int | None,
+    workers: Workers,
     min_topics: int = 1,
     also_writes: Sequence[str] = (),
 ) -> Iterator[Setup]:
@@ -130,7 +130,7 @@ def prepared(
         output.check_free(
             [*REPORT_FILES, *also_writes, *(name for t in trials for name in (t.index, t.run_file))]
         )
-        store = inputs.store(out / "store", count)
+        store = inputs.store(out / "store", workers)
         contexts = {
             e: Context(
                 study.rewrite_fields, inputs.descriptors, e.terms, TermStatistics(store, e, out)

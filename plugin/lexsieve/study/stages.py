@@ -1,11 +1,15 @@
-"""The stages of a study, one at a time."""
+"""Documents as tagged shards: from a store, into one, or tagged on the way."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from lexsieve.core.paths import as_path
+from lexsieve.core.workers import Workers, in_order
 from lexsieve.formats.document import Document, Layout
 from lexsieve.formats.documents import read_documents
 from lexsieve.formats.source import FilePath
@@ -13,11 +17,11 @@ from lexsieve.study.definition import settings_of
 from lexsieve.tagging.language import require_english
 from lexsieve.tagging.shard import Shard, TaggedShard, batched
 from lexsieve.tagging.store import Store, build_store, documents_of, existing_store
-from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY, load_tagger, tag_stream
+from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY, load_tagger, pool_for, tag_shard
 from lexsieve.variants.rewriting import check_fields
 
-Documents = FilePath | Sequence[FilePath] | Iterable[Document]
-OnRead = Callable[[Document], object] | None  # sees each document on its way to the tagger
+Documents = FilePath | Sequence[FilePath] | Iterable[Document] | Store
+Result = TypeVar("Result")
 
 
 def tag(
@@ -25,72 +29,101 @@ def tag(
     out: FilePath,
     *,
     tagger: str | None = None,
-    workers: int | None = None,
+    workers: Workers = None,
     **layout: Any,
 ) -> Store:
     """Tag documents into a store at `out`. A build that was stopped goes on where it was."""
-    return _new_store(_read(documents, settings_of(Layout, layout)), Path(out), tagger, workers)
+    return Collection(documents, settings_of(Layout, layout), tagger, workers).new_store(
+        as_path(out)
+    )
 
 
-def store_of(
-    documents: Documents,
-    layout: Layout,
-    tagger: str | None,
-    workers: int | None,
-    folder: Path,
-    on_read: OnRead = None,
-) -> Store:
-    """The store that was given, or else a new one in `folder`."""
-    given = existing_store(_paths(documents), None if tagger == TOKENS_ONLY else tagger)
-    return given or _new_store(_read(documents, layout, on_read), folder, tagger, workers)
+@dataclass(frozen=True)
+class Collection:
+    documents: Documents
+    layout: Layout = Layout()  # noqa: RUF009
+    tagger: str | None = None  # the user's choice
+    workers: Workers = None
+    default_tagger: str = BUILT_IN
+    fields: Sequence[str] = ()  # that some document must have
+    on_read: Callable[[Document], object] | None = (
+        None  # sees each document that is not from a store
+    )
 
-
-def _new_store(
-    documents: Iterable[Document], folder: Path, tagger: str | None, workers: int | None
-) -> Store:
-    if tagger:
-        return build_store(documents, folder, tagger, workers)
-    return build_store(documents, folder, BUILT_IN, workers, check=Store.require_english)
-
-
-def tagged_shards(
-    documents: Documents,
-    layout: Layout,
-    tagger: str | None,
-    workers: int | None,
-    fields: Sequence[str] = (),
-    otherwise: str = BUILT_IN,
-    check_first: bool = True,
-    on_read: OnRead = None,
-) -> Iterator[TaggedShard]:
-    """From a store, or tagged on the way, by `otherwise` if no tagger is named.
-
-    Files are checked in full first, so that no output comes before a refusal. A stream cannot be.
-    """
-    paths = _paths(documents)
-    if store := existing_store(paths, tagger):
-        check_fields(fields, store.manifest.fields)
-        return iter(store)
-    load_tagger(tagger or otherwise)
-    if check_first and paths and all(Path(path).is_file() or Path(path).is_dir() for path in paths):
-        check_fields(
-            fields, sorted({name for document in _read(paths, layout) for name in document.fields})
+    def given_store(self) -> Store | None:
+        return (
+            self.documents
+            if isinstance(self.documents, Store)
+            else existing_store(self._paths(), self.tagger)
         )
-    shards = map(Shard.of, batched(_read(documents, layout, on_read)))
-    first = list(islice(shards, 1))
-    if not tagger and otherwise == BUILT_IN:
-        require_english(first)
-    return tag_stream(chain(first, shards), tagger or otherwise, workers)
+
+    def new_store(self, folder: Path) -> Store:
+        tagger = self.tagger or self.default_tagger
+        check = Store.require_english if self._must_be_english() else lambda store: None
+        return build_store(self._watched(), folder, tagger, self.workers, check)
+
+    def check(self) -> None:
+        """Read files through first, so that no output comes before a refusal. A stream cannot be."""
+        if store := self.given_store():
+            check_fields(self.fields, store.manifest.fields)
+        elif self._is_in_files():
+            load_tagger(self.tagger or self.default_tagger)
+            check_fields(
+                self.fields, sorted({name for document in self._read() for name in document.fields})
+            )
+
+    def _is_in_files(self) -> bool:
+        paths = [as_path(path) for path in self._paths()]
+        return bool(paths) and all(path.is_file() or path.is_dir() for path in paths)
+
+    def __iter__(self) -> Iterator[TaggedShard]:
+        return self.map(_unchanged)
+
+    def map(self, work: Callable[[TaggedShard], Result]) -> Iterator[Result]:
+        """In order. `work` runs where the shard is tagged or loaded, which may be another machine."""
+        items: Iterable[Any]
+        if store := self.given_store():
+            tagger, load, items = TOKENS_ONLY, store.unlisted().tagged_shard, store.manifest.shards
+        else:
+            shards = map(Shard.of, batched(self._watched()))
+            first, tagger = list(islice(shards, 1)), self.tagger or self.default_tagger
+            for shard in () if self._is_in_files() else first:
+                check_fields(self.fields, sorted(set().union(*shard.catalogue.fields)))
+            if self._must_be_english():
+                require_english(first)
+            load, items = partial(tag_shard, tagger), chain(first, shards)
+        with pool_for(tagger, self.workers) as (pool, count):
+            yield from in_order(pool, partial(_load_and_work, load, work), items, ahead=count + 1)
+
+    def _must_be_english(self) -> bool:
+        return not self.tagger and self.default_tagger == BUILT_IN
+
+    def _paths(self) -> list[FilePath]:
+        if isinstance(self.documents, str | PathLike):
+            return [self.documents]
+        items = self.documents if isinstance(self.documents, Sequence) else ()
+        return [item for item in items if isinstance(item, str | PathLike)]
+
+    def _read(self) -> Iterator[Document]:
+        if paths := self._paths():
+            return documents_of(paths, self.layout)
+        given: Any = (
+            self.documents.documents() if isinstance(self.documents, Store) else self.documents
+        )
+        return read_documents([given], self.layout)
+
+    def _watched(self) -> Iterator[Document]:
+        for document in self._read():
+            if self.on_read:
+                self.on_read(document)
+            yield document
 
 
-def _paths(documents: Documents) -> list[FilePath]:
-    if isinstance(documents, str | PathLike):
-        return [documents]
-    items = documents if isinstance(documents, Sequence) else ()
-    return [item for item in items if isinstance(item, str | PathLike)]
+def _unchanged(shard: TaggedShard) -> TaggedShard:
+    return shard
 
 
-def _read(documents: Documents, layout: Layout, on_read: OnRead = None) -> Iterator[Document]:
-    paths = _paths(documents)
-    read = documents_of(paths, layout) if paths else read_documents([documents], layout)  # type: ignore[list-item]
-    return ((on_read(document), document)[1] for document in read) if on_read else read
+def _load_and_work(
+    load: Callable[[Any], TaggedShard], work: Callable[[TaggedShard], Result], item: Any
+) -> Result:
+    return work(load(item))

@@ -12,7 +12,7 @@ import polars as pl
 from lexsieve.core.atomic import DRAFT_PREFIX
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.progress import log, progress
-from lexsieve.core.workers import threads
+from lexsieve.core.workers import Workers, threads
 from lexsieve.engines.index import Index
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.evaluation.formulas import has_formula
@@ -43,7 +43,7 @@ def tune(
     max_size: float | None = None,
     documents_only: bool = False,
     out: FilePath = DEFAULT_OUT,
-    workers: int | None = None,
+    workers: Workers = None,
     pdf: bool = False,
     **settings: Any,
 ) -> Comparison:

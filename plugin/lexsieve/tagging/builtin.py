@@ -90,8 +90,8 @@ def _in_names(folded: Array, starts: Array, ends: Array, tags: Array, marks: Arr
 
     The network has learnt to distrust capitals, so that convention is put back here.
     """
-    words = np.flatnonzero(marks & (WORD | IN_PHRASE) == WORD | IN_PHRASE)
-    words = words[is_upper(folded[starts[words]]) & ~is_upper(folded[ends[words] - 1])]
+    words = np.flatnonzero(is_upper(folded[starts]) & (marks & IN_PHRASE > 0))
+    words = words[~is_upper(folded[ends[words] - 1])]
     phrase = np.cumsum(marks & BEGINS_PHRASE > 0, dtype=np.int32)[words]
     ends_in_name = np.zeros(phrase.max(initial=0) + 1, bool)
     ends_in_name[phrase[marks[words] & HEAD > 0]] = True

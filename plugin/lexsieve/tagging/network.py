@@ -32,6 +32,14 @@ class Network:
                 for name in ("first", "second", "second_bias", "output", "output_bias")
             )
 
+        # Biases are repeated down a whole block: numpy adds that four times as fast as it broadcasts.
+        self._second_bias = np.tile(self.second_bias, (BLOCK, 1))
+        heads = (slice(len(TAGS)), slice(len(TAGS), None))
+        self._outputs = [
+            (self.output[:, head].copy(), np.tile(self.output_bias[head], (BLOCK, 1)))
+            for head in heads
+        ]
+
     def predict(self, types: Spellings, tokens: Array, bounds: Array) -> tuple[Array, Array]:
         """The tag and chunk label of each token. `bounds` divides the tokens into texts."""
         places = np.arange(len(tokens)) + REACH * owners(bounds)
@@ -41,9 +49,11 @@ class Network:
         by_offset = self._first_layer_by_type(types)
         tags, chunks = np.empty((2, length), np.uint8)
         for start in range(0, length, BLOCK):
-            scores = self._scores(by_offset, stream[start : start + BLOCK + 2 * REACH])
-            tags[start : start + BLOCK] = scores[:, : len(TAGS)].argmax(axis=1)
-            chunks[start : start + BLOCK] = scores[:, len(TAGS) :].argmax(axis=1)
+            hidden = self._hidden(by_offset, stream[start : start + BLOCK + 2 * REACH])
+            for labels, (weights, bias) in zip((tags, chunks), self._outputs, strict=True):
+                scores = hidden @ weights
+                scores += bias[: len(scores)]
+                labels[start : start + BLOCK] = scores.argmax(axis=1)
         return tags[places], chunks[places]
 
     def _first_layer_by_type(self, types: Spellings) -> Array:
@@ -59,7 +69,7 @@ class Network:
         by_offset[0] += self.first_bias
         return by_offset
 
-    def _scores(self, by_offset: Array, stream: Array) -> Array:
+    def _hidden(self, by_offset: Array, stream: Array) -> Array:
         count = len(stream) - 2 * REACH
         sums = by_offset[0].take(stream[: count + 2], axis=0)
         for offset in range(1, WINDOW):
@@ -69,9 +79,7 @@ class Network:
         for phase in range(3):  # windows that start three apart lie side by side: no copy
             windows = first[phase : phase + count].reshape(count // 3, -1)
             np.matmul(windows, self.second, out=second[phase::3])
-        second += self.second_bias
+        second += self._second_bias[:count]
         np.rint(second.clip(0, CEILING, out=second), out=second)
         second += first[1:-1]
-        scores: Array = second @ self.output
-        scores += self.output_bias
-        return scores
+        return second

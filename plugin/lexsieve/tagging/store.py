@@ -6,7 +6,6 @@ nothing stale can be found.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Self
@@ -18,14 +17,15 @@ from lexsieve.core.archive import read_archive, write_arrays
 from lexsieve.core.errors import LexsieveError, WorkerError
 from lexsieve.core.locks import locked
 from lexsieve.core.manifest import MANIFEST, Manifest, damaged, fingerprint
+from lexsieve.core.paths import as_path, is_url
 from lexsieve.core.progress import progress
-from lexsieve.core.workers import worker_count
+from lexsieve.core.workers import Workers
 from lexsieve.formats.document import Document, Layout
 from lexsieve.formats.documents import read_documents
 from lexsieve.formats.source import FilePath
 from lexsieve.tagging.language import require_english
 from lexsieve.tagging.shard import Catalogue, Shard, TaggedShard, Tokens, batched
-from lexsieve.tagging.tagger import load_tagger
+from lexsieve.tagging.tagger import load_tagger, pool_for
 
 SHARD_FILE = re.compile(r"[0-9a-f]{32}\.(text|[0-9a-f]{8}\.tags)\.npz")
 
@@ -50,7 +50,7 @@ class Store:
 
     @classmethod
     def open(cls, folder: FilePath) -> Self:
-        return cls(Path(folder), StoreManifest.read(Path(folder)))
+        return cls(as_path(folder), StoreManifest.read(as_path(folder)))
 
     def __len__(self) -> int:
         return sum(entry.documents for entry in self.manifest.shards)
@@ -90,6 +90,11 @@ class Store:
             self.folder / f"{entry.key}.{fingerprint(self.manifest.tagger_identity)[:8]}.tags.npz"
         )
 
+    def unlisted(self) -> "Store":
+        """Small enough to send with each task, and at a path that holds in any process."""
+        folder = self.folder if is_url(self.folder) else self.folder.resolve()
+        return Store(folder, msgspec.structs.replace(self.manifest, shards=[]))
+
     def require_english(self) -> None:
         entries = self.manifest.shards
         require_english(map(self.shard, entries[:: len(entries) // 8 + 1]))
@@ -101,7 +106,7 @@ class Store:
 
 def existing_store(paths: Sequence[FilePath], tagger: str | None) -> Store | None:
     """The store that `paths` names, if it can serve as it is."""
-    if len(paths) == 1 and StoreManifest.is_in(Path(paths[0])):
+    if len(paths) == 1 and StoreManifest.is_in(as_path(paths[0])):
         store = Store.open(paths[0])
         if tagger is None or load_tagger(tagger).identity == store.manifest.tagger_identity:
             return store
@@ -111,7 +116,7 @@ def existing_store(paths: Sequence[FilePath], tagger: str | None) -> Store | Non
 def documents_of(paths: Sequence[FilePath], layout: Layout) -> Iterator[Document]:
     """Like `read_documents`, but a path may also be a store."""
     stores = {
-        path: Store.open(path).documents() for path in paths if StoreManifest.is_in(Path(path))
+        path: Store.open(path).documents() for path in paths if StoreManifest.is_in(as_path(path))
     }
     return read_documents([stores.get(path, path) for path in paths], layout)
 
@@ -120,7 +125,7 @@ def build_store(
     documents: Iterable[Document],
     folder: Path,
     tagger: str,
-    workers: int | None = None,
+    workers: Workers = None,
     check: Callable[[Store], None] = lambda store: None,
 ) -> Store:
     """Tag what the folder lacks. `check` sees the store as soon as all its text has been read.
@@ -129,13 +134,14 @@ def build_store(
     """
     model = load_tagger(tagger)
     manifest = StoreManifest(tagger=tagger, tagger_identity=model.identity, fields=[], shards=[])
-    store, unlisted = Store(folder, manifest), Store(folder, deepcopy(manifest))
+    store = Store(folder, manifest)
+    unlisted = store.unlisted()
     with locked(folder):
         if (folder / MANIFEST).exists():
             StoreManifest.read(folder)  # anything else is not ours to replace
         earlier = set(_shard_files(folder))
         try:
-            with model.pool(worker_count(workers)) as pool:
+            with pool_for(tagger, workers) as (pool, _):
                 untagged = (
                     e for e in _keep_text(documents, store) if not store.tags_path(e).exists()
                 )
@@ -181,7 +187,12 @@ def _keep_text(documents: Iterable[Document], store: Store) -> Iterator[ShardEnt
 
 
 def _tag(store: Store, entry: ShardEntry) -> None:
-    tokens = load_tagger(store.manifest.tagger).tag(store.shard(entry))
+    tagger = load_tagger(store.manifest.tagger)
+    if tagger.identity != store.manifest.tagger_identity:
+        raise WorkerError(
+            f"a worker has the tagger {tagger.identity}. Install the same versions everywhere."
+        )
+    tokens = tagger.tag(store.shard(entry))
     write_arrays(store.tags_path(entry), tokens._asdict())
 
 

@@ -1,12 +1,13 @@
 """What a tagger is, and how one is chosen and run over many shards."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager
-from functools import cache, partial
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from typing import Protocol
 
-from lexsieve.core.workers import in_order, worker_count
+from lexsieve.core.cluster import cluster
+from lexsieve.core.workers import Workers, worker_count
 from lexsieve.tagging.builtin import BuiltInTagger, TokensOnly
 from lexsieve.tagging.shard import Shard, TaggedShard, Tokens
 
@@ -35,10 +36,12 @@ def tag_shard(tagger: str, shard: Shard) -> TaggedShard:
     return TaggedShard(shard.catalogue, shard.text, load_tagger(tagger).tag(shard))
 
 
-def tag_stream(
-    shards: Iterable[Shard], tagger: str, workers: int | None = None
-) -> Iterator[TaggedShard]:
-    """Tag shards in parallel, without storing them."""
-    count = worker_count(workers)
-    with load_tagger(tagger).pool(count) as pool:
-        yield from in_order(pool, partial(tag_shard, tagger), shards, ahead=count + 1)
+@contextmanager
+def pool_for(tagger: str, workers: Workers) -> Iterator[tuple[Executor, int]]:
+    """Where this tagger's work runs, and how many shards that takes at once."""
+    if isinstance(workers, str):
+        with cluster(workers) as pool_and_size:
+            yield pool_and_size
+    else:
+        with load_tagger(tagger).pool(count := worker_count(workers)) as pool:
+            yield pool, count
