@@ -22,7 +22,7 @@ SEEDS = ["RAND(NP)", "RAND(NP,SEED=2)", "RAND(NP,SEED=3)"]
 # The claim, the run that should be better, its rivals, and the paper's own measure.
 CATEGORY_CLAIMS = [
     ("Noun phrases beat full text", "NP", ["FT"], "LevelP"),
-    ("Noun phrases lose no recall", "NP", ["FT"], "LevelR"),
+    ("Noun phrases have higher recall", "NP", ["FT"], "LevelR"),
     ("Noun phrases rank closer to the ideal", "NP", ["FT"], "DFI(missed='ignore')"),
     ("Adding noun phrases beats full text", "FT+NP", ["FT"], "LevelP"),
     ("Reducing beats adding", "NP", ["FT+NP"], "LevelP"),

@@ -129,7 +129,7 @@ def _read_rules(source: Source) -> tuple[list[int], list[Rule]]:
                 cells.get("label") or descriptor,
                 units,
                 float(score),
-                int(support) if support.isdecimal() else 0,
+                int(support) if re.fullmatch("[0-9]{1,9}", support) else 0,
                 0,
                 None,
             )

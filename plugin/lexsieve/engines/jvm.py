@@ -22,6 +22,8 @@ JAVA_OPTIONS = [
     "-Xmn96m",
     "-Xss16m",
     "-XX:-UsePerfData",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",  # the only classes are the engine's own
     "-XX:+ExitOnOutOfMemoryError",
     # By default the optimising compiler costs a small study more time than it saves.
     "-XX:Tier4InvocationThreshold=200000",

@@ -9,17 +9,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
-import numpy as np
-
 from lexsieve.core.errors import LexsieveError
 from lexsieve.engines import opensearch_bodies as bodies
-from lexsieve.engines.base import Batch, Engine, Hits, IndexSize, best_hits, language_name
+from lexsieve.engines.base import Batch, Engine, Hits, IndexSize, language_name
 from lexsieve.engines.opensearch_bodies import CONTENTS, DESCRIPTORS, POSITION, Body
 from lexsieve.engines.opensearch_client import Cluster
+from lexsieve.engines.opensearch_search import MOST_SUMMED, Searcher
 from lexsieve.engines.settings import EngineSettings
 
 PREFIX, NAME_FILE = "lexsieve-", "opensearch-index.txt"
-SEARCHES_AT_ONCE, WORDS_AT_ONCE, MOST_SUMMED = 20, 300, 1_000_000
 STORED_FILES, POSTINGS_FILES = (
     ("fdt", "fdx", "fdm"),
     ("tim", "tip", "tmd", "doc", "pos", "pay", "psm"),
@@ -27,10 +25,6 @@ STORED_FILES, POSTINGS_FILES = (
 ALL_FIELDS = {
     "query": {"multi_match": {"query": "{{query}}", "type": "most_fields", "lenient": True}}
 }
-HIT_PARTS = [
-    f"responses.{part}"
-    for part in ("status", "error", "timed_out", "_shards", "hits.hits._score", "hits.hits.fields")
-]
 
 
 class OpenSearch(Engine):
@@ -209,71 +203,10 @@ class OpenSearch(Engine):
         }:
             self._ask(self._client.indices.delete, index=name)
 
-    def search(self, folder: Path, queries: Sequence[str], depth: int) -> list[Hits]:
+    def search(self, folder: Path, queries: Sequence[str], depth: int) -> Iterator[Hits]:
         name, documents = self._whole_index(folder)
-        results = []
-        for query, reply in zip(queries, self._replies(name, queries, depth), strict=True):
-            if (
-                "too_many" in json.dumps(reply.get("error", ""))
-                and not self._template
-                and documents <= MOST_SUMMED
-            ):
-                results.append(self._summed(name, query, documents, depth))
-            else:
-                results.append(self._hits(reply))
-        return results
-
-    def _summed(self, name: str, query: str, documents: int, depth: int) -> Hits:
-        """A cluster takes about 1,000 terms a query, but BM25 is a sum over terms."""
-        words, scores = query.split(), np.zeros(documents)
-        pieces = [
-            " ".join(words[start : start + WORDS_AT_ONCE])
-            for start in range(0, len(words), WORDS_AT_ONCE)
-        ]
-        for hits in map(self._hits, self._replies(name, pieces, documents)):
-            scores[hits.documents] += hits.scores
-        return best_hits(np.flatnonzero(scores), scores[scores > 0], depth)
-
-    def _replies(self, name: str, queries: Sequence[str], depth: int) -> Iterator[Body]:
-        ours = {
-            "size": min(depth, MOST_SUMMED),
-            "from": 0,
-            "docvalue_fields": [POSITION],
-            "stored_fields": "_none_",
-            "track_total_hits": False,
-        }
-        kept = {
-            key: value
-            for key, value in self._query.items()
-            if key in ("query", "sort", "rescore", "post_filter", "min_score", "collapse")
-        }
-        if not {"sort", "rescore"} & set(kept):
-            ours |= {"sort": ["_score", POSITION]}
-
-        def send(some: list[str]) -> list[Body]:
-            lines = [line for query in some for line in (Body(), bodies.filled(kept, query) | ours)]
-            return self._client.msearch(
-                index=name, body=lines, filter_path=HIT_PARTS, search_type="dfs_query_then_fetch"
-            )["responses"]
-
-        for start in range(0, len(queries), SEARCHES_AT_ONCE):
-            yield from self._cluster.ask_for_each(queries[start : start + SEARCHES_AT_ONCE], send)
-
-    def _hits(self, reply: Body) -> Hits:
-        if (
-            "error" in reply
-            or reply["timed_out"]
-            or reply["_shards"]["successful"] < reply["_shards"]["total"]
-        ):
-            raise self._cluster.refusal(
-                reply.get("error", "a search reached only some of the shards")
-            )
-        hits = reply.get("hits", {}).get("hits", [])
-        # Under a team's own sort the order is the ranking, whatever the scores.
-        scores = -np.arange(len(hits)) if "sort" in self._query else [hit["_score"] for hit in hits]
-        return Hits(
-            np.array([hit["fields"][POSITION][0] for hit in hits], int),
-            np.array(scores, np.float32),
+        return Searcher(self._cluster, name, documents, self._query, not self._template).search(
+            queries, depth
         )
 
     def terms(self, text: str) -> list[str]:

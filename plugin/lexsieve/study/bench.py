@@ -84,7 +84,8 @@ class Bench:
                         self._score, trial, baselines.get(trial.group)
                     )
                     baselines.setdefault(trial.group, futures[trial.name])
-                import_module("lexsieve.reports.charts")  # slow, and this thread is idle now
+                for name in ("lexsieve.reports.charts", "lexsieve.reports.page", "scipy.special"):
+                    import_module(name)  # slow, and this thread is idle now
                 for future in as_completed(futures.values()):
                     future.result()
             except BaseException:

@@ -107,3 +107,14 @@ def _relative(name: str, folder: Path) -> str:
     path = Path(name).resolve()
     same_drive = path.drive == folder.resolve().drive
     return Path(os.path.relpath(path, folder.resolve()) if same_drive else path).as_posix()
+
+
+def study_of(
+    documents: FilePath | list[FilePath] | Study | None, settings: dict[str, Any]
+) -> Study:
+    """From documents, or from a Study or study file that the settings override."""
+    paths = documents if isinstance(documents, list | tuple) else [documents] if documents else []
+    if len(paths) == 1 and (isinstance(paths[0], Study) or str(paths[0]).lower().endswith(".toml")):
+        base = paths[0] if isinstance(paths[0], Study) else Study.load(paths[0])
+        return settings_of(Study, vars(base) | settings)
+    return settings_of(Study, {"documents": paths, **settings})

@@ -21,8 +21,8 @@ from lexsieve.formats.columns import trec_ids
 from lexsieve.formats.runs import Run
 from lexsieve.formats.source import FilePath
 from lexsieve.study.bench import Trial, size_of
-from lexsieve.study.definition import Study
-from lexsieve.study.run import DEFAULT_OUT, Setup, prepared, study_of
+from lexsieve.study.definition import Study, study_of
+from lexsieve.study.setup import DEFAULT_OUT, Setup, prepared
 from lexsieve.tagging.tagger import BUILT_IN
 from lexsieve.tuning.search import best_settings
 from lexsieve.tuning.settings import Settings, Text, expression, starting_point, weights

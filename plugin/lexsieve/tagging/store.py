@@ -7,6 +7,7 @@ nothing stale can be found.
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -27,6 +28,7 @@ from lexsieve.tagging.language import require_english
 from lexsieve.tagging.shard import Catalogue, Shard, TaggedShard, Tokens, batched
 from lexsieve.tagging.tagger import load_tagger, pool_for
 
+MANY_SHARDS = 8  # from here on, processes repay their start: threads wait for the reader's GIL
 SHARD_FILE = re.compile(r"[0-9a-f]{32}\.(text|[0-9a-f]{8}\.tags)\.npz")
 
 
@@ -141,11 +143,11 @@ def build_store(
             StoreManifest.read(folder)  # anything else is not ours to replace
         earlier = set(_shard_files(folder))
         try:
-            with pool_for(tagger, workers) as (pool, _):
-                untagged = (
-                    e for e in _keep_text(documents, store) if not store.tags_path(e).exists()
-                )
-                jobs = [pool.submit(_tag, unlisted, entry) for entry in untagged]
+            untagged = (e for e in _keep_text(documents, store) if not store.tags_path(e).exists())
+            first = list(islice(untagged, MANY_SHARDS))
+            is_long = len(first) == MANY_SHARDS and not is_url(folder)
+            with pool_for(tagger, workers, is_long) as (pool, _):
+                jobs = [pool.submit(_tag, unlisted, entry) for entry in chain(first, untagged)]
                 check(store)
                 with progress("Tagging", len(jobs)) as advance:
                     for job in jobs:

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Protocol
 
 from lexsieve.core.cluster import cluster
-from lexsieve.core.workers import Workers, worker_count
+from lexsieve.core.workers import Workers, processes, worker_count
 from lexsieve.tagging.builtin import BuiltInTagger, TokensOnly
 from lexsieve.tagging.shard import Shard, TaggedShard, Tokens
 
@@ -37,11 +37,14 @@ def tag_shard(tagger: str, shard: Shard) -> TaggedShard:
 
 
 @contextmanager
-def pool_for(tagger: str, workers: Workers) -> Iterator[tuple[Executor, int]]:
+def pool_for(
+    tagger: str, workers: Workers, in_processes: bool = False
+) -> Iterator[tuple[Executor, int]]:
     """Where this tagger's work runs, and how many shards that takes at once."""
     if isinstance(workers, str):
         with cluster(workers) as pool_and_size:
             yield pool_and_size
     else:
-        with load_tagger(tagger).pool(count := worker_count(workers)) as pool:
+        count = worker_count(workers)
+        with (processes if in_processes else load_tagger(tagger).pool)(count) as pool:
             yield pool, count

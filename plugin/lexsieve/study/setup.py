@@ -1,0 +1,150 @@
+"""What `run` and `tune` share: checking a study, tagging it, and writing up its results."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lexsieve.core.errors import LexsieveError
+from lexsieve.core.locks import locked
+from lexsieve.core.workers import Workers, worker_count
+from lexsieve.engines.base import Engine
+from lexsieve.evaluation.comparison import Comparison
+from lexsieve.evaluation.judge import Judge, Scored
+from lexsieve.evaluation.plan import Plan
+from lexsieve.study.bench import Bench, Trial
+from lexsieve.study.controls import controls_of
+from lexsieve.study.definition import Study
+from lexsieve.study.engines import engines_of
+from lexsieve.study.evidence import evidence_from_store
+from lexsieve.study.frozen import STUDY_FILE, freeze
+from lexsieve.study.inputs import Inputs
+from lexsieve.study.output import Output
+from lexsieve.study.report import REPORT_FILES, write_report
+from lexsieve.study.statistics import TermStatistics
+from lexsieve.tagging.store import Store
+from lexsieve.variants.context import Context
+from lexsieve.variants.expression import Variant, parse_variant, parse_variants
+from lexsieve.variants.queries import query_variant_for
+
+DEFAULT_OUT = "lexsieve-out"
+MAX_DEPTH = 1_000_000
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A study whose input has passed every check, and whose documents are tagged."""
+
+    plan: Plan
+    inputs: Inputs
+    store: Store
+    output: Output
+    bench: Bench
+    trials: list[Trial]
+    workers: int
+
+    def report(self, scored: dict[str, Scored], study: Study, pdf: bool, note: str) -> Comparison:
+        inputs, output = self.inputs, self.output
+        only_relevant = bool(inputs.qrels and (inputs.qrels.table["grade"] > 0).all())
+        controls = {
+            trial.name: [replace(trial, variant=each).name for each in found]
+            for trial in self.trials
+            if study.controls and (found := controls_of(trial.variant))
+        }
+        comparison = Comparison(
+            scored, list(inputs.queries), self.plan, inputs.queries, only_relevant, controls, note
+        )
+        prunes = any("PRUNE" in trial.variant.categories() for trial in self.trials)
+        freeze(output, self.store, self.trials[0].context, prunes)
+        _save_study(study, output)
+        rewrites = {trial.name: (trial.variant, trial.context) for trial in self.trials}
+        engines = {trial.engine.name: _described(trial.engine) for trial in self.trials}
+        write_report(
+            comparison,
+            output,
+            lambda cases: evidence_from_store(comparison, cases, self.store, rewrites),
+            settings=f"# lexsieve run {STUDY_FILE}\n{study.to_toml(output.folder)}",
+            versions={"tagger": self.store.manifest.tagger_identity} | engines,
+            pdf=pdf,
+        )
+        return comparison
+
+
+@contextmanager
+def prepared(
+    study: Study,
+    out: Path,
+    workers: Workers,
+    min_topics: int = 1,
+    also_writes: Sequence[str] = (),
+) -> Iterator[Setup]:
+    """The quick checks come first. The engines and the folder are held until the block ends."""
+    plan = Plan(study, judged=bool(study.qrels or study.dataset))
+    variants, count = _variants(study), worker_count(workers)
+    if not 1 <= study.depth <= MAX_DEPTH:
+        raise LexsieveError(f"--depth must be from 1 to {MAX_DEPTH:,}, not {study.depth}.")
+    with ExitStack() as stack:
+        engines = [stack.enter_context(engine) for engine in engines_of(study)]
+        inputs = Inputs(study, variants, count, min_topics)
+        if inputs.qrels:
+            Judge(inputs.qrels, list(inputs.queries), plan.computed)  # is every measure at hand?
+        for engine in engines:
+            engine.start()
+        trials = [
+            Trial(
+                e,
+                variant,
+                e.name * (len(engines) > 1),
+                query_variant_for(variant, study.query_variant),
+            )
+            for e in engines
+            for variant in variants
+        ]
+        stack.enter_context(locked(out))
+        output = Output(out)
+        output.check_free(
+            [*REPORT_FILES, *also_writes, *(name for t in trials for name in (t.index, t.run_file))]
+        )
+        store = inputs.store(out / "store", workers)
+        contexts = {
+            e: Context(
+                study.rewrite_fields, inputs.descriptors, e.terms, TermStatistics(store, e, out)
+            )
+            for e in engines
+        }
+        trials = [replace(trial, context=contexts[trial.engine]) for trial in trials]
+        yield Setup(
+            plan,
+            inputs,
+            store,
+            output,
+            Bench(inputs, plan, store, output, study.depth),
+            trials,
+            count,
+        )
+
+
+def _variants(study: Study) -> list[Variant]:
+    first = [parse_variant(study.baseline)] if study.baseline else []
+    variants = first + parse_variants(study.variants)
+    controls = (
+        [control for each in variants for control in controls_of(each)] if study.controls else []
+    )
+    return list(dict.fromkeys(variants + controls))
+
+
+def _described(engine: Engine) -> str:
+    parameters = [f"{name}={value:g}" for name, value in engine.parameters.items()]
+    return ", ".join(
+        filter(None, [engine.version(), engine.model, *parameters, f"stemmer {engine.stemmer}"])
+    )
+
+
+def _save_study(study: Study, output: Output) -> None:
+    path, text = output.folder / STUDY_FILE, study.to_toml(output.folder)
+    try:
+        unchanged = Study.load(path).to_toml(output.folder) == text
+    except LexsieveError:
+        unchanged = False
+    if not unchanged:  # or else the user's comments stay
+        output.write(STUDY_FILE, text)
