@@ -66,6 +66,23 @@ def for_each_row(steps: Sequence[tuple[Any, Any]], then: Any) -> None:
     )
 
 
+class HeapKeeper:
+    """Java's serial collector grows its heap before it clears out old garbage, such as our columns."""
+
+    SLACK = 200 << 20
+
+    def __init__(self) -> None:
+        self._runtime, self._live = JClass("java.lang.Runtime").getRuntime(), 0
+
+    def tidy(self) -> None:
+        if self._used() > self._live + self.SLACK:
+            self._runtime.gc()
+            self._live = self._used()
+
+    def _used(self) -> int:
+        return self._runtime.totalMemory() - self._runtime.freeMemory()
+
+
 def _implement(interface: str, handle: Any) -> Any:
     proxies = JClass("java.lang.invoke.MethodHandleProxies")
     return proxies.asInterfaceInstance(JClass(f"java.util.function.{interface}"), handle)

@@ -8,7 +8,14 @@ from jpype import JClass, JFloat
 
 from lexsieve.core.arrays import Array
 from lexsieve.core.errors import unknown
-from lexsieve.engines.java import field_reader, for_each_row, method, start_java, strings
+from lexsieve.engines.java import (
+    HeapKeeper,
+    field_reader,
+    for_each_row,
+    method,
+    start_java,
+    strings,
+)
 
 CONTENTS, ID = "contents", "id"  # Anserini's names
 DESCRIPTORS = "descriptors"
@@ -33,6 +40,7 @@ class LuceneHost:
         self._analyzer = (
             _language_analyzer(language) if language else _english_analyzer(stemmer, stopwords)
         )
+        self._heap = HeapKeeper()
         self._writers: dict[str, Any] = {}
         self._documents, self._scores = (
             field_reader(LUCENE + "search.ScoreDoc", name) for name in ("doc", "score")
@@ -83,6 +91,7 @@ class LuceneHost:
             document.add(field := lucene("document.Field")(DESCRIPTORS, "", unstored))
             steps.append((set_string.bindTo(field), strings(descriptors)))
         for_each_row(steps, then=add_document.bindTo(self._writers[folder]).bindTo(document))
+        self._heap.tidy()
 
     def finish(self, folder: str) -> int:
         """Merge to one segment, and return the number of postings."""
@@ -112,6 +121,7 @@ class LuceneHost:
                 results.append(
                     (self._documents(hits).astype(np.int32), self._scores(hits).astype(np.float32))
                 )
+        self._heap.tidy()
         return results
 
     def terms(self, text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Runs: TREC's six columns, and MS MARCO's three."""
 
+import io
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -49,7 +50,9 @@ class Run:
         columns = self.table.select(
             "topic", pl.lit("Q0").alias("q0"), "doc", "rank", "score", name=pl.lit(name)
         )
-        return columns.write_csv(separator=" ", include_header=False, quote_style="never").encode()
+        text = io.BytesIO()
+        columns.write_csv(text, separator=" ", include_header=False, quote_style="never")
+        return text.getvalue()
 
 
 def read_run(path: FilePath, encoding: str | None = None) -> Run:
