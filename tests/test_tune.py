@@ -14,7 +14,7 @@ def test_a_topics_judgements_never_change_its_own_ranking(here):
     documents, _, topics, _, qrels = real_study("cacm")
     rows = [line.split()[:2] for line in qrels.read_text().splitlines()]
     one_fold = list(dict.fromkeys(topic for topic, _ in rows))[::5]
-    changed = {(topic, int(doc) // 2 if topic in one_fold else doc) for topic, doc in rows}
+    changed = {(topic, f"{int(doc) // 2:04}" if topic in one_fold else doc) for topic, doc in rows}
     here.write("qrels", "".join(f"{topic} 0 {doc} 1\n" for topic, doc in changed))
     for out, judgements in (("a", qrels), ("b", "qrels")):
         here.lexsieve("tune", documents, "--topics", topics, "--qrels", judgements, "--out", out)

@@ -1,5 +1,6 @@
 """The half of the Lucene engine that runs inside the JVM process."""
 
+import tempfile
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,6 +17,7 @@ from lexsieve.engines.java import (
     start_java,
     strings,
 )
+from lexsieve.engines.lucene import Lucene
 
 CONTENTS, ID = "contents", "id"  # Anserini's names
 DESCRIPTORS = "descriptors"
@@ -46,6 +48,18 @@ class LuceneHost:
             field_reader(LUCENE + "search.ScoreDoc", name) for name in ("doc", "score")
         )
         lucene("search.IndexSearcher").setMaxClauseCount(1 << 30)
+        self._warm_up()
+
+    def _warm_up(self) -> None:
+        """JPype can crash if two threads first meet a class at once, so one thread meets them all."""
+        with tempfile.TemporaryDirectory() as folder:
+            self.create(folder)
+            for descriptors in ([], ["a"]):
+                self.add(folder, ["1"], ["lexsieve"], descriptors)
+            self.finish(folder)
+            for model, parameters in Lucene.models.items():
+                self.search(folder, ["", *self.terms("lexsieve")], 1, model, parameters)
+            self.terms("")
 
     def create(self, folder: str) -> None:
         as_written = JClass("java.util.Map").of(
