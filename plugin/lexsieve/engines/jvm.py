@@ -22,6 +22,7 @@ JAVA_OPTIONS = [
     "-Xmn96m",
     "-Xss16m",
     "-XX:-UsePerfData",
+    "-XX:+SuppressFatalErrorMessage",  # a crash log would put the environment in the user's folder
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-BytecodeVerificationRemote",  # the only classes are the engine's own
     "-XX:+ExitOnOutOfMemoryError",
