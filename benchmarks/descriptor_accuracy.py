@@ -7,7 +7,7 @@ from harness import collection, table
 from lexsieve.descriptors.calibration import Curve, with_truth
 from lexsieve.descriptors.corpus import Corpus
 from lexsieve.descriptors.sparse import stacked
-from lexsieve.study.stages import Collection
+from lexsieve.study.collection import Collection
 
 COLLECTIONS = {
     "Reuters": ("reuters/train.jsonl.gz", "reuters/test.jsonl.gz", None),

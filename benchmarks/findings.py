@@ -14,8 +14,8 @@ from lexsieve.descriptors.corpus import Corpus
 from lexsieve.descriptors.paper import PAPER_ROWS, paper_assignments
 from lexsieve.evaluation.measures import lower_is_better, parse_measures
 from lexsieve.evaluation.statistics import interval
+from lexsieve.study.collection import Collection
 from lexsieve.study.definition import DEFAULT_VARIANTS
-from lexsieve.study.stages import Collection
 
 MEASURES = ["LevelP", "LevelR", "DFI(missed='ignore')", "DFI", "AP"]
 SEEDS = ["RAND(NP)", "RAND(NP,SEED=2)", "RAND(NP,SEED=3)"]

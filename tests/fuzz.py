@@ -16,7 +16,7 @@ from lexsieve.formats.documents import read_documents
 from lexsieve.formats.qrels import read_qrels
 from lexsieve.formats.runs import read_run
 from lexsieve.formats.vocabulary import read_vocabulary
-from lexsieve.variants.expression import parse_variants
+from lexsieve.variants.parser import parse_variants
 from test_compare import CLEAN
 from test_documents import FORMS
 from test_topics_and_qrels import QRELS, TOPICS

@@ -4,7 +4,7 @@ import lexsieve
 from lexsieve import Document, LexsieveError
 from lexsieve.engines import ENGINES
 from lexsieve.formats.documents import read_documents
-from lexsieve.variants.expression import parse_variant, parse_variants
+from lexsieve.variants.parser import parse_variant, parse_variants
 from support import SAMPLE, SAMPLE_DOCS, jsonl, real_study
 
 

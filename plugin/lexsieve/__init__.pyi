@@ -1,9 +1,10 @@
 from .core.errors import InputError as InputError
 from .core.errors import LexsieveError as LexsieveError
+from .descriptors.loading import load_descriptor_model as load_descriptor_model
 from .engines.base import Engine as Engine
 from .engines.base import Hits as Hits
 from .engines.base import IndexSize as IndexSize
-from .engines.base import register_engine as register_engine
+from .engines.registry import register_engine as register_engine
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.verdict import gate_failures as gate_failures
 from .evaluation.verdict import verdicts as verdicts
@@ -18,14 +19,13 @@ from .study.definition import Study as Study
 from .study.demo import demo as demo
 from .study.descriptors import assign_descriptors as assign_descriptors
 from .study.descriptors import evaluate_descriptors as evaluate_descriptors
-from .study.descriptors import load_descriptor_model as load_descriptor_model
 from .study.descriptors import study_descriptors as study_descriptors
 from .study.descriptors import train_descriptors as train_descriptors
 from .study.rewrite import rewrite as rewrite
 from .study.run import run as run
 from .study.search import search as search
 from .study.shipping import mapping_for as mapping_for
-from .study.stages import tag as tag
+from .study.tag import tag as tag
 from .study.tune import tune as tune
 from .tagging.store import Store as Store
 from .variants.categories import register_category as register_category

@@ -60,3 +60,8 @@ def assign_shard(
             Assignment(names[number], labels[number], score, [*texts.values()][:EVIDENCE])
         )
     return assignments
+
+
+class Assigned(NamedTuple):
+    id: str
+    descriptors: list[Assignment]

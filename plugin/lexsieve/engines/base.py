@@ -6,20 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from lexsieve.core.arrays import Array
 from lexsieve.core.errors import LexsieveError, unknown
-from lexsieve.engines import ENGINES
-from lexsieve.engines.settings import EngineSettings
-
-LANGUAGES = {"da": "danish", "de": "german", "es": "spanish", "fi": "finnish", "fr": "french"}
-LANGUAGES |= {"hu": "hungarian", "it": "italian", "no": "norwegian", "pt": "portuguese"}
-LANGUAGES |= {"nl": "dutch", "ru": "russian", "sv": "swedish", "tr": "turkish"}
-RANGES = {"k1": (0, math.inf), "b": (0, 1), "mu": (0, math.inf)}
+from lexsieve.engines.settings import RANGES, EngineSettings
 
 
 @dataclass(frozen=True)
@@ -134,22 +127,6 @@ class Engine(ABC):
         self.close()
 
 
-_registered: dict[str, type[Engine]] = {}
-
-
-def register_engine(engine: type[Engine]) -> type[Engine]:
-    """Let studies choose this class by its `name`."""
-    _registered[engine.name.lower()] = engine
-    return engine
-
-
-def engine_class(name: str) -> type[Engine]:
-    name = name.lower()
-    if name not in ENGINES | _registered:
-        raise unknown("engine", name, ENGINES | _registered)
-    return _registered.get(name) or resolve_name(ENGINES[name])
-
-
 def bytes_in(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
@@ -162,12 +139,6 @@ def best_hits(documents: Array, scores: Array, depth: int) -> Hits:
         documents, scores = documents[good], scores[good]
     order = np.lexsort((documents, -scores))[:depth]
     return Hits(documents[order], scores[order])
-
-
-def language_name(code: str) -> str:
-    if code not in LANGUAGES:
-        raise unknown("language", code, LANGUAGES)
-    return LANGUAGES[code]
 
 
 def _plain(model: str) -> str:

@@ -11,11 +11,11 @@ from typing import Any, ClassVar
 
 from lexsieve.core.errors import LexsieveError
 from lexsieve.engines import opensearch_bodies as bodies
-from lexsieve.engines.base import Batch, Engine, Hits, IndexSize, language_name
+from lexsieve.engines.base import Batch, Engine, Hits, IndexSize
 from lexsieve.engines.opensearch_bodies import CONTENTS, DESCRIPTORS, POSITION, Body
 from lexsieve.engines.opensearch_client import Cluster
 from lexsieve.engines.opensearch_search import MOST_SUMMED, Searcher
-from lexsieve.engines.settings import EngineSettings
+from lexsieve.engines.settings import EngineSettings, language_name
 
 PREFIX, NAME_FILE = "lexsieve-", "opensearch-index.txt"
 STORED_FILES, POSTINGS_FILES = (

@@ -1,6 +1,9 @@
 """What a user can ask of an engine."""
 
+import math
 from dataclasses import dataclass
+
+from lexsieve.core.errors import unknown
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,3 +20,15 @@ class EngineSettings:
     url: str | None = None
     mapping: str | None = None
     query_template: str | None = None
+
+
+LANGUAGES = {"da": "danish", "de": "german", "es": "spanish", "fi": "finnish", "fr": "french"}
+LANGUAGES |= {"hu": "hungarian", "it": "italian", "no": "norwegian", "pt": "portuguese"}
+LANGUAGES |= {"nl": "dutch", "ru": "russian", "sv": "swedish", "tr": "turkish"}
+RANGES = {"k1": (0, math.inf), "b": (0, 1), "mu": (0, math.inf)}
+
+
+def language_name(code: str) -> str:
+    if code not in LANGUAGES:
+        raise unknown("language", code, LANGUAGES)
+    return LANGUAGES[code]

@@ -12,8 +12,8 @@ from scipy import sparse
 
 from lexsieve.core.archive import read_archive, write_arrays
 from lexsieve.core.arrays import Array
-from lexsieve.engines.base import Batch, Engine, Hits, IndexSize, best_hits, bytes_in, language_name
-from lexsieve.engines.settings import EngineSettings
+from lexsieve.engines.base import Batch, Engine, Hits, IndexSize, best_hits, bytes_in
+from lexsieve.engines.settings import EngineSettings, language_name
 from lexsieve.engines.smart_weights import MODEL, Vectors, weigh
 
 FILE = "postings.npz"

@@ -13,9 +13,9 @@ import Stemmer
 
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.spelling import LONGEST_TERM, opaque_token
-from lexsieve.engines.base import Batch, Engine, Hits, IndexSize, bytes_in, language_name
+from lexsieve.engines.base import Batch, Engine, Hits, IndexSize, bytes_in
 from lexsieve.engines.jvm import Jvm
-from lexsieve.engines.settings import EngineSettings
+from lexsieve.engines.settings import EngineSettings, language_name
 from lexsieve.formats.ids import trec_id
 
 VERSION, HELPER_VERSION = "5.11", "0.0.8"

@@ -12,7 +12,7 @@ from lexsieve.formats.document import Document
 from lexsieve.formats.rows import Row, text_of
 from lexsieve.integrations.ir_measures import DFI, LevelP, LevelR
 from lexsieve.study.rewrite import rewrite
-from lexsieve.variants.expression import parse_variant
+from lexsieve.variants.parser import parse_variant
 
 __all__ = ["DFI", "DescriptorAssigner", "LevelP", "LevelR", "Rewriter"]
 
@@ -76,7 +76,7 @@ class DescriptorAssigner(_Stage):
         precision: float | None = None,
         exclude: Collection[str] = (),
     ) -> None:
-        from lexsieve.study.descriptors import load_descriptor_model
+        from lexsieve.descriptors.loading import load_descriptor_model
 
         super().__init__(fields)
         self.model, self._policy = (

@@ -4,40 +4,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from lexsieve.core.paths import as_path
 from lexsieve.core.progress import log
 from lexsieve.core.workers import Workers, worker_count
-from lexsieve.descriptors.assignment import Assignment, assign_shard
-from lexsieve.descriptors.bank import read_bank
+from lexsieve.descriptors.assignment import Assigned, assign_shard
 from lexsieve.descriptors.corpus import Corpus
 from lexsieve.descriptors.evaluation import Evaluation, evaluation_of, predict_shard
+from lexsieve.descriptors.loading import Model, load_descriptor_model
 from lexsieve.descriptors.model import DescriptorModel, Policy, check_replaceable
 from lexsieve.descriptors.paper import PaperRow, paper_table
 from lexsieve.descriptors.training import Recipe, Trainer
 from lexsieve.formats.document import Layout
 from lexsieve.formats.source import FilePath
 from lexsieve.formats.vocabulary import read_vocabulary
+from lexsieve.study.collection import Collection, Documents
 from lexsieve.study.definition import settings_of
-from lexsieve.study.stages import Collection, Documents
 from lexsieve.tagging.shard import TaggedShard
-
-Model = DescriptorModel | FilePath
-
-
-class Assigned(NamedTuple):
-    id: str
-    descriptors: list[Assignment]
-
-
-def load_descriptor_model(model: Model) -> DescriptorModel:
-    """From a model's folder, or from a term bank."""
-    if isinstance(model, DescriptorModel):
-        return model
-    return DescriptorModel.load(as_path(model)) if as_path(model).is_dir() else read_bank(model)
 
 
 def train_descriptors(

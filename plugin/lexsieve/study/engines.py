@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from lexsieve.core.errors import LexsieveError, unknown
-from lexsieve.engines.base import RANGES, Engine, engine_class
-from lexsieve.engines.settings import EngineSettings
+from lexsieve.engines.base import Engine
+from lexsieve.engines.registry import engine_class
+from lexsieve.engines.settings import RANGES, EngineSettings
 from lexsieve.study.definition import Study
 
 PARTICULAR = (*RANGES, "url", "mapping", "query_template")

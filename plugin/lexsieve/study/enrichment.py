@@ -27,7 +27,7 @@ class Descriptors:
         self._vocabulary, self._workers = read_vocabulary(vocabulary), workers
         self.model = None
         if model:
-            from lexsieve.study.descriptors import load_descriptor_model
+            from lexsieve.descriptors.loading import load_descriptor_model
 
             self.model = load_descriptor_model(model)
         self.store: Store | None = None

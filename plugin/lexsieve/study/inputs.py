@@ -16,7 +16,8 @@ from lexsieve.formats.qrels import Qrels, read_qrels
 from lexsieve.formats.topics import read_topics
 from lexsieve.study.definition import Study
 from lexsieve.study.enrichment import Descriptors
-from lexsieve.tagging.store import Store, build_store, documents_of, existing_store
+from lexsieve.tagging.building import build_store
+from lexsieve.tagging.store import Store, documents_of, existing_store
 from lexsieve.tagging.tagger import BUILT_IN
 from lexsieve.variants.expression import Variant
 from lexsieve.variants.rewriting import check_fields

@@ -13,14 +13,15 @@ from lexsieve.core.workers import Workers
 from lexsieve.formats.document import Document, Layout
 from lexsieve.formats.rows import Row
 from lexsieve.formats.source import FilePath
+from lexsieve.study.collection import Collection, Documents
 from lexsieve.study.definition import Study, settings_of
 from lexsieve.study.enrichment import Descriptors
 from lexsieve.study.shipping import FORMATS, Rewrite, rows_of
-from lexsieve.study.stages import Collection, Documents
 from lexsieve.tagging.shard import Shard, TaggedShard
 from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY
 from lexsieve.variants.context import Context
-from lexsieve.variants.expression import Variant, parse_variants
+from lexsieve.variants.expression import Variant
+from lexsieve.variants.parser import parse_variants
 from lexsieve.variants.rewriting import Rewritten
 
 FROZEN_LAYOUT = ("id_field", "text_fields", "descriptor_field")

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from lexsieve.core.errors import InputError, LexsieveError, excerpt
-from lexsieve.engines.base import engine_class
 from lexsieve.engines.index import Index, IndexManifest
+from lexsieve.engines.registry import engine_class
 from lexsieve.formats.source import FilePath
 
 
@@ -54,7 +54,7 @@ def search(
 
 
 def _rewritten(query: str, manifest: IndexManifest) -> str:
-    from lexsieve.variants.expression import parse_variant
+    from lexsieve.variants.parser import parse_variant
     from lexsieve.variants.queries import rewritten_queries
 
     return rewritten_queries([query], parse_variant(manifest.query_variant), manifest.tagger)[0]

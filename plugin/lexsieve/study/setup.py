@@ -13,7 +13,6 @@ from lexsieve.evaluation.comparison import Comparison
 from lexsieve.evaluation.judge import Judge, Scored
 from lexsieve.evaluation.plan import Plan
 from lexsieve.study.bench import Bench, Trial
-from lexsieve.study.controls import controls_of
 from lexsieve.study.definition import Study
 from lexsieve.study.engines import engines_of
 from lexsieve.study.evidence import evidence_from_store
@@ -24,7 +23,9 @@ from lexsieve.study.report import REPORT_FILES, write_report
 from lexsieve.study.statistics import TermStatistics
 from lexsieve.tagging.store import Store
 from lexsieve.variants.context import Context
-from lexsieve.variants.expression import Variant, parse_variant, parse_variants
+from lexsieve.variants.controls import controls_of
+from lexsieve.variants.expression import Variant
+from lexsieve.variants.parser import parse_variant, parse_variants
 from lexsieve.variants.queries import query_variant_for
 
 DEFAULT_OUT = "lexsieve-out"

@@ -6,7 +6,8 @@ from lexsieve.core.errors import LexsieveError
 from lexsieve.tagging.words import tag_texts
 from lexsieve.variants.categories import CATEGORIES
 from lexsieve.variants.context import Context
-from lexsieve.variants.expression import Variant, parse_variant
+from lexsieve.variants.expression import Variant
+from lexsieve.variants.parser import parse_variant
 from lexsieve.variants.rewriting import Rewritten
 
 

@@ -1,6 +1,7 @@
 """The fair controls of a reduced variant: pruning and chance, at its size."""
 
-from lexsieve.variants.expression import Variant, parse_variants
+from lexsieve.variants.expression import Variant
+from lexsieve.variants.parser import parse_variants
 
 SEEDS = 3
 

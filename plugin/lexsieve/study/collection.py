@@ -13,29 +13,15 @@ from lexsieve.core.workers import Workers, in_order
 from lexsieve.formats.document import Document, Layout
 from lexsieve.formats.documents import read_documents
 from lexsieve.formats.source import FilePath
-from lexsieve.study.definition import settings_of
+from lexsieve.tagging.building import build_store
 from lexsieve.tagging.language import require_english
 from lexsieve.tagging.shard import Shard, TaggedShard, batched
-from lexsieve.tagging.store import Store, build_store, documents_of, existing_store
+from lexsieve.tagging.store import Store, documents_of, existing_store
 from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY, load_tagger, pool_for, tag_shard
 from lexsieve.variants.rewriting import check_fields
 
 Documents = FilePath | Sequence[FilePath] | Iterable[Document] | Store
 Result = TypeVar("Result")
-
-
-def tag(
-    documents: Documents,
-    out: FilePath,
-    *,
-    tagger: str | None = None,
-    workers: Workers = None,
-    **layout: Any,
-) -> Store:
-    """Tag documents into a store at `out`. A build that was stopped goes on where it was."""
-    return Collection(documents, settings_of(Layout, layout), tagger, workers).new_store(
-        as_path(out)
-    )
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from lexsieve.core.errors import unknown
+from lexsieve.descriptors.assignment import Assigned
 from lexsieve.descriptors.bank import COLUMNS, bank_rows
 from lexsieve.descriptors.evaluation import DescriptorResult, Evaluation, Group
 from lexsieve.descriptors.model import Rule
@@ -16,7 +17,6 @@ from lexsieve.formats.spreadsheet import csv_text
 from lexsieve.reports.markdown import markdown_table
 from lexsieve.reports.tables import Table, number
 from lexsieve.reports.terminal import lay_out
-from lexsieve.study.descriptors import Assigned
 
 FORMATS = ("table", "json", "csv", "markdown")
 

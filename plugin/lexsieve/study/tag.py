@@ -1,0 +1,25 @@
+"""The public call that tags documents into a store."""
+
+from typing import Any
+
+from lexsieve.core.paths import as_path
+from lexsieve.core.workers import Workers
+from lexsieve.formats.document import Layout
+from lexsieve.formats.source import FilePath
+from lexsieve.study.collection import Collection, Documents
+from lexsieve.study.definition import settings_of
+from lexsieve.tagging.store import Store
+
+
+def tag(
+    documents: Documents,
+    out: FilePath,
+    *,
+    tagger: str | None = None,
+    workers: Workers = None,
+    **layout: Any,
+) -> Store:
+    """Tag documents into a store at `out`. A build that was stopped goes on where it was."""
+    return Collection(documents, settings_of(Layout, layout), tagger, workers).new_store(
+        as_path(out)
+    )

@@ -1,0 +1,104 @@
+"""Fills a store: reads the text into shards, and tags those that are new."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from lexsieve.core.archive import write_arrays
+from lexsieve.core.errors import LexsieveError, WorkerError
+from lexsieve.core.locks import locked
+from lexsieve.core.manifest import MANIFEST, fingerprint
+from lexsieve.core.paths import is_url
+from lexsieve.core.progress import progress
+from lexsieve.core.workers import Workers
+from lexsieve.formats.document import Document
+from lexsieve.tagging.shard import Shard, batched
+from lexsieve.tagging.store import (
+    ShardEntry,
+    Store,
+    StoreManifest,
+    text_path,
+)
+from lexsieve.tagging.tagger import load_tagger, pool_for
+
+MANY_SHARDS = 8  # from here on, processes repay their start: threads wait for the reader's GIL
+SHARD_FILE = re.compile(r"[0-9a-f]{32}\.(text|[0-9a-f]{8}\.tags)\.npz")
+
+
+def build_store(
+    documents: Iterable[Document],
+    folder: Path,
+    tagger: str,
+    workers: Workers = None,
+    check: Callable[[Store], None] = lambda store: None,
+) -> Store:
+    """Tag what the folder lacks. `check` sees the store as soon as all its text has been read.
+
+    Reading runs far ahead of tagging, so bad input is refused at once, and leaves nothing behind.
+    """
+    model = load_tagger(tagger)
+    manifest = StoreManifest(tagger=tagger, tagger_identity=model.identity, fields=[], shards=[])
+    store = Store(folder, manifest)
+    unlisted = store.unlisted()
+    with locked(folder):
+        if (folder / MANIFEST).exists():
+            StoreManifest.read(folder)  # anything else is not ours to replace
+        earlier = set(_shard_files(folder))
+        try:
+            untagged = (e for e in _keep_text(documents, store) if not store.tags_path(e).exists())
+            first = list(islice(untagged, MANY_SHARDS))
+            is_long = len(first) == MANY_SHARDS and not is_url(folder)
+            with pool_for(tagger, workers, is_long) as (pool, _):
+                jobs = [pool.submit(_tag, unlisted, entry) for entry in chain(first, untagged)]
+                check(store)
+                with progress("Tagging", len(jobs)) as advance:
+                    for job in jobs:
+                        job.result()
+                        advance(1)
+        except WorkerError:
+            raise
+        except LexsieveError:
+            for path in set(_shard_files(folder)) - earlier:
+                path.unlink()
+            raise
+        manifest.write(folder)
+        current = {entry.key for entry in manifest.shards}
+        for path in _shard_files(folder):
+            if path.name.partition(".")[0] not in current:  # another tagger's tags may stay
+                path.unlink()
+    return store
+
+
+def _shard_files(folder: Path) -> list[Path]:
+    return [path for path in folder.iterdir() if SHARD_FILE.fullmatch(path.name)]
+
+
+def _keep_text(documents: Iterable[Document], store: Store) -> Iterator[ShardEntry]:
+    manifest = store.manifest
+    with progress("Reading") as advance:
+        for batch in batched(documents):
+            shard = Shard.of(batch)
+            parts = {"catalogue": msgspec.json.encode(shard.catalogue), "text": shard.text}
+            entry = ShardEntry(fingerprint(*parts.values()), len(batch))
+            if not (path := text_path(store.folder, entry.key)).exists():
+                write_arrays(
+                    path, {name: np.frombuffer(data, np.uint8) for name, data in parts.items()}
+                )
+            manifest.shards.append(entry)
+            manifest.fields = sorted(set(manifest.fields).union(*shard.catalogue.fields))
+            advance(len(batch))
+            yield entry
+
+
+def _tag(store: Store, entry: ShardEntry) -> None:
+    tagger = load_tagger(store.manifest.tagger)
+    if tagger.identity != store.manifest.tagger_identity:
+        raise WorkerError(
+            f"a worker has the tagger {tagger.identity}. Install the same versions everywhere."
+        )
+    tokens = tagger.tag(store.shard(entry))
+    write_arrays(store.tags_path(entry), tokens._asdict())
