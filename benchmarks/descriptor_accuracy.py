@@ -19,7 +19,8 @@ def promises(model, test):
     """Precision and recall at each request, and the recall of the best threshold in hindsight."""
     corpus = Corpus.of(Collection(test, tagger=model.manifest.tagger))
     counts = stacked([model.encoder.encode(words) for words in corpus.words])
-    answers, total = corpus.answers(model.manifest.descriptors), sum(map(len, corpus.descriptors))
+    answers = corpus.answers(model.manifest.descriptors)
+    total = sum(map(len, corpus.descriptors))
     everything = with_truth(model.scorer.predict(counts, model.policy(top=1).cut), answers)
     curve = Curve.of(everything)
     for request in (0.7, 0.8, 0.9):

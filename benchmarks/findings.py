@@ -34,11 +34,9 @@ CATEGORY_CLAIMS = [
     ("Left open: grammar beats tf·idf pruning", "NP", ["PRUNE(NP)"], "LevelP"),
     ("Left open: ordered phrases help", "FT+PHRASE", ["FT"], "LevelP"),
 ]
-SINGLE, WEIGHTED, RULE = (
-    ("proportional", "single-term"),
-    ("proportional", "term-weighting"),
-    ("rule", "single-term"),
-)
+SINGLE = ("proportional", "single-term")
+WEIGHTED = ("proportional", "term-weighting")
+RULE = ("rule", "single-term")
 TERM_CLAIMS = [
     ("Single term beats term weighting on words", (*SINGLE, "word"), (*WEIGHTED, "word"), "higher"),
     (

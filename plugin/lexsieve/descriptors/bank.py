@@ -68,10 +68,8 @@ def read_bank(path: FilePath) -> DescriptorModel:
         rule.descriptor: rule.label for rule in sorted(rules, key=lambda r: r.label != r.descriptor)
     }
     names = {name: number for number, name in enumerate(sorted(labels))}
-    firsts, lasts = (
-        np.searchsorted(owner, range(len(rules))),
-        np.searchsorted(owner, range(len(rules)), "right") - 1,
-    )
+    firsts = np.searchsorted(owner, range(len(rules)))
+    lasts = np.searchsorted(owner, range(len(rules)), "right") - 1
     table = pl.DataFrame(
         {
             "unit": numbers[firsts],
@@ -112,10 +110,8 @@ def _read_rules(source: Source) -> tuple[list[int], list[Rule]]:
     lines, rules = [], []
     for line, row in rows.table_rows(source, delimiter, _is_header):
         cells = {rows.plain(name): typed_text(rows.text_of(value)) for name, value in row.items()}
-        descriptor, units = (
-            cells["descriptor"],
-            [cells["unit"], *filter(None, [cells.get("andunit")])],
-        )
+        descriptor = cells["descriptor"]
+        units = [cells["unit"], *filter(None, [cells.get("andunit")])]
         score = (cells.get("score") or "1").replace(",", ".")
         if not descriptor or not re.fullmatch(r"0?\.\d+|1(\.0*)?|0", score):
             raise source.error(

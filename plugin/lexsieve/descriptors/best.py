@@ -85,8 +85,10 @@ class Best(Scorer):
         return self.panel.label_columns.T.tocsr()
 
     def evidence(self, counts: Matrix, chosen: pl.DataFrame) -> Matrix:
-        documents, descriptors = chosen["document"].to_numpy(), chosen["descriptor"].to_numpy()
-        vectors, labels = vectors_of(counts, self.panel.idf)[0], self._label_columns
+        documents = chosen["document"].to_numpy()
+        descriptors = chosen["descriptor"].to_numpy()
+        vectors = vectors_of(counts, self.panel.idf)[0]
+        labels = self._label_columns
         vectors.sort_indices()
         added = vectors[documents].multiply(self.panel.whole.profiles[descriptors]).tocsr()
         added += 10 * presence(counts)[documents].multiply(labels[descriptors]).tocsr()

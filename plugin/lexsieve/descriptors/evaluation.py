@@ -61,7 +61,10 @@ Predicted = tuple[Catalogue, pl.DataFrame, pl.DataFrame]
 
 
 def evaluation_of(model: DescriptorModel, shards: Iterable[Predicted]) -> Evaluation:
-    numbers, ids, golds, parts = dict(model.numbers), list[str](), [], []
+    numbers = dict(model.numbers)
+    ids = list[str]()
+    golds = []
+    parts = []
     with progress("Assigning") as advance:
         for catalogue, *tables in shards:
             parts.append([table.with_columns(pl.col("document") + len(ids)) for table in tables])
@@ -88,7 +91,8 @@ def evaluation_of(model: DescriptorModel, shards: Iterable[Predicted]) -> Evalua
         ]
     )
     training = np.pad(model.manifest.examples, (0, unknown))
-    common, everything = _is_common(training if training.any() else counts[2]), _group(counts)
+    common = _is_common(training if training.any() else counts[2])
+    everything = _group(counts)
     labels = [*model.manifest.labels, *list(numbers)[len(model.numbers) :]]
     columns = [
         list(numbers),

@@ -48,7 +48,9 @@ class Labels:
         """The occurrences of labels, and the number of each one's phrase."""
         phrases, stems = self._lookups
         keys = words.stemmed.type_keys
-        members, sums, parts = (stems(keys) >= 0)[words.type], keys[words.type], []
+        members = (stems(keys) >= 0)[words.type]
+        sums = keys[words.type]
+        parts = []
         for length, first in enumerate(words.runs(members, words.linked, LONGEST), 1):
             ones = np.ones(len(first), np.uint8)
             parts.append(Occurrences(first, ones * length, ones, sums[first]))

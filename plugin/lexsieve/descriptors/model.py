@@ -135,7 +135,8 @@ class DescriptorModel:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        manifest, arrays = ModelManifest.read(folder), read_archive(folder / ARRAYS)
+        manifest = ModelManifest.read(folder)
+        arrays = read_archive(folder / ARRAYS)
         try:
             return cls(
                 manifest,

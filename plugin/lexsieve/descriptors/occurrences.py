@@ -110,7 +110,8 @@ def keys_of_texts(texts: Sequence[str]) -> tuple[Array, Array, Array]:
         [part[0] if mark else text for text, part, mark in zip(texts, parts, marks, strict=True)]
     )
     lengths = np.bincount(words.document, minlength=len(texts))
-    firsts, keys = bounds_of(lengths)[:-1], np.zeros(len(texts), np.uint64)
+    firsts = bounds_of(lengths)[:-1]
+    keys = np.zeros(len(texts), np.uint64)
     for length in range(1, LONGEST_GROUP + 1):
         for view, is_stem in ((words, False), (words.stemmed, True)):
             which = (lengths == length) & ((marks == MARKS.index("STEM")) == is_stem)

@@ -97,10 +97,8 @@ class Panel:
         for votes in [*proposing, *describing, companions, labels, in_title]:
             values = cells(votes, document, descriptor)
             columns += [np.sqrt(values), values / (row_maxima(values, document) + 1e-6)]
-        margins, trained = (
-            self.separators.margins(whole, document, descriptor),
-            column_counts(self.answers)[descriptor],
-        )
+        margins = self.separators.margins(whole, document, descriptor)
+        trained = column_counts(self.answers)[descriptor]
         columns += [
             margins,
             margins - row_maxima(margins, document),

@@ -52,7 +52,9 @@ class PaperRow:
 def paper_table(train: Corpus, test: Corpus) -> list[PaperRow]:
     rows = []
     for key, assigned, gold in paper_assignments(train, test):
-        right, made, wanted = int(assigned.multiply(gold).sum()), assigned.nnz, gold.nnz
+        right = int(assigned.multiply(gold).sum())
+        made = assigned.nnz
+        wanted = gold.nnz
         f1 = 2 * right / max(made + wanted, 1)
         rows.append(
             PaperRow(*key, right / max(made, 1), right / max(wanted, 1), f1, PAPER_ROWS[key])
@@ -66,10 +68,13 @@ def paper_assignments(
     train: Corpus, test: Corpus
 ) -> Iterator[tuple[tuple[str, str, str], Matrix, Matrix]]:
     """Each row's assignments, with the right answers: test documents by descriptors."""
-    known, tested, names = train.labelled(), test.labelled(), train.names()
+    known = train.labelled()
+    tested = test.labelled()
+    names = train.names()
     commonest = np.argsort(-column_counts(train.answers(names)), kind="stable")[:COMMONEST]
     names = [names[number] for number in commonest]
-    answers, gold = train.answers(names)[known], test.answers(names)[tested]
+    answers = train.answers(names)[known]
+    gold = test.answers(names)[tested]
     quotas = np.rint(column_counts(answers) * len(tested) / len(known)).astype(int)
     kinds = dict.fromkeys(kind for _, _, kind in PAPER_ROWS)
     with progress("Studying", len(kinds)) as advance:

@@ -31,7 +31,9 @@ class Rules:
     @classmethod
     def learn(cls, present: Matrix, answers: Matrix, floor: float, pairs: bool = False) -> Self:
         """Every rule whose score is above `floor`."""
-        support, by_unit, parts = column_counts(present), present.T.tocsr(), []
+        support = column_counts(present)
+        by_unit = present.T.tocsr()
+        parts = []
         for start in range(0, max(present.shape[1], 1), UNITS_AT_ONCE):
             hits = by_unit[start : start + UNITS_AT_ONCE] @ answers
             unit = rows_of(hits) + start
@@ -55,7 +57,8 @@ class Rules:
     @cached_property
     def _conditions(self) -> tuple[Matrix, Array]:
         """Units by rules, and how many units each rule needs."""
-        unit, other = self.table["unit"].to_numpy(), self.table["other"].to_numpy()
+        unit = self.table["unit"].to_numpy()
+        other = self.table["other"].to_numpy()
         pairs = np.flatnonzero(other != NO_UNIT)
         rule = np.append(np.arange(len(unit)), pairs)
         return matrix_of(np.append(unit, other[pairs]), rule, (self.units, len(unit))), 1 + (
@@ -90,20 +93,23 @@ class Rules:
             .group_by("descriptor", maintain_order=True)
             .head(PAIR_PARTNERS)
         )
-        unit, descriptor = promising["unit"].to_numpy(), promising["descriptor"].to_numpy()
+        unit = promising["unit"].to_numpy()
+        descriptor = promising["descriptor"].to_numpy()
         conditions, _ = Rules(promising, self.units)._conditions
         support = hits = Matrix((len(unit), len(unit)), dtype=np.float32)
         for start in range(0, present.shape[0], 5 * DOCUMENTS_AT_ONCE):
             met = present[start : start + 5 * DOCUMENTS_AT_ONCE] @ conditions
             met.sort_indices()
             # With a row for each document and descriptor, only units of one descriptor meet.
-            document, of = rows_of(met) + start, descriptor[met.indices]
+            document = rows_of(met) + start
+            of = descriptor[met.indices]
             firsts = np.flatnonzero((document != previous(document, -1)) | (of != previous(of, -1)))
             met = Matrix(
                 (met.data, met.indices, np.append(firsts, met.nnz)), (len(firsts), len(unit))
             )
             right = met[cells(answers, document[firsts], of[firsts]) > 0]
-            support, hits = support + met.T.tocsr() @ met, hits + right.T.tocsr() @ right
+            support = support + met.T.tocsr() @ met
+            hits = hits + right.T.tocsr() @ right
         kept = (rows_of(hits) < hits.indices) & (hits.data >= MIN_PAIR_HITS)
         one, two = rows_of(hits)[kept], hits.indices[kept]
         return _table(

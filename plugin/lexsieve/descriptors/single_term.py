@@ -91,7 +91,8 @@ class SingleTerm(Scorer):
 
 def _calibration(fired: pl.DataFrame, examples: Examples) -> Calibration:
     """By default, the supports that find most while the rules together are still right to 1 - ε."""
-    threshold, given = np.nextafter(1 - EPSILON, 1), examples.min_support
+    threshold = np.nextafter(1 - EPSILON, 1)
+    given = examples.min_support
     if len(examples) < MIN_DOCUMENTS:
         return Calibration.uncalibrated(Cut(threshold, given or 2, given or 2))
     curves, merits = {}, {}

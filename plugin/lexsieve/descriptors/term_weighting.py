@@ -40,7 +40,8 @@ class Weights:
 
     @classmethod
     def learn(cls, present: Matrix, answers: Matrix) -> Self:
-        support, hits = column_counts(present), answers.T.tocsr() @ present
+        support = column_counts(present)
+        hits = answers.T.tocsr() @ present
         never = _log_odds(np.zeros(len(support)), support)
         gains = with_values(
             hits, _log_odds(hits.data.astype(float), support[hits.indices]) - never[hits.indices]
@@ -101,7 +102,8 @@ class TermWeighting(Scorer):
         return candidates.with_columns(score=self.ranker(_squashed(candidates)))
 
     def evidence(self, counts: Matrix, chosen: pl.DataFrame) -> Matrix:
-        documents, descriptors = chosen["document"].to_numpy(), chosen["descriptor"].to_numpy()
+        documents = chosen["document"].to_numpy()
+        descriptors = chosen["descriptor"].to_numpy()
         gains = presence(counts)[documents].multiply(self.weights.gains[descriptors]).tocsr()
         return with_values(gains, np.exp(gains.data + self.weights.never[gains.indices]))
 

@@ -108,7 +108,8 @@ class Separators:
         # Each learns from its own examples, the documents most like them, and a sample of the rest.
         alike = best_of_product(profiles[chosen], vectors.T.tocsr(), 1200)
         members, random = answers.T.tocsr(), np.random.default_rng(0)
-        weights, bias = [Matrix((0, vectors.shape[1]), dtype=np.float32)], []
+        weights = [Matrix((0, vectors.shape[1]), dtype=np.float32)]
+        bias = []
         for place, descriptor in enumerate(chosen):
             own = members[descriptor].indices
             others = random.permutation(np.delete(np.arange(documents), own))[: 300 + len(own)]

@@ -44,7 +44,8 @@ def field_reader(owner: str, name: str) -> Callable[[Any], Array]:
     """A function from a Java array of objects to the numbers in one of their public fields."""
     field = JClass(owner).class_.getField(name)
     getter = JClass("java.lang.invoke.MethodHandles").publicLookup().unreflectGetter(field)
-    function, stream = _implement("ToDoubleFunction", getter), JClass("java.util.Arrays").stream
+    function = _implement("ToDoubleFunction", getter)
+    stream = JClass("java.util.Arrays").stream
     return lambda objects: np.array(memoryview(stream(objects).mapToDouble(function).toArray()))
 
 
@@ -72,7 +73,8 @@ class HeapKeeper:
     SLACK = 200 << 20
 
     def __init__(self) -> None:
-        self._runtime, self._live = JClass("java.lang.Runtime").getRuntime(), 0
+        self._runtime = JClass("java.lang.Runtime").getRuntime()
+        self._live = 0
 
     def tidy(self) -> None:
         if self._used() > self._live + self.SLACK:

@@ -50,7 +50,8 @@ class Jvm:
                 # loky's processes, unlike multiprocessing's, never rerun the user's script.
                 manager: Any = _Manager(ctx=get_context("loky"))
                 manager.start(_prepare_child, (os.getpid(),))
-                self._manager, self._proxy = manager, manager.Host(self._host, self._arguments)
+                self._manager = manager
+                self._proxy = manager.Host(self._host, self._arguments)
 
     def call(self, method: str, *arguments: Any) -> Any:
         try:

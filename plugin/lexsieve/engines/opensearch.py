@@ -18,10 +18,8 @@ from lexsieve.engines.opensearch_search import MOST_SUMMED, Searcher
 from lexsieve.engines.settings import EngineSettings, language_name
 
 PREFIX, NAME_FILE = "lexsieve-", "opensearch-index.txt"
-STORED_FILES, POSTINGS_FILES = (
-    ("fdt", "fdx", "fdm"),
-    ("tim", "tip", "tmd", "doc", "pos", "pay", "psm"),
-)
+STORED_FILES = ("fdt", "fdx", "fdm")
+POSTINGS_FILES = ("tim", "tip", "tmd", "doc", "pos", "pay", "psm")
 ALL_FIELDS = {
     "query": {"multi_match": {"query": "{{query}}", "type": "most_fields", "lenient": True}}
 }
@@ -81,7 +79,8 @@ class OpenSearch(Engine):
         return self._query
 
     def build(self, batches: Iterable[Batch], folder: Path) -> IndexSize:
-        name, body = PREFIX + uuid.uuid4().hex, copy.deepcopy(self._mapping)
+        name = PREFIX + uuid.uuid4().hex
+        body = copy.deepcopy(self._mapping)
         body["settings"] = {
             "number_of_shards": 1,
             **body["settings"],

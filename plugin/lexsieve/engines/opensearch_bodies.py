@@ -10,12 +10,10 @@ from lexsieve.core.errors import InputError
 from lexsieve.formats.source import FilePath, Source
 
 Body = dict[str, Any]
-CONTENTS, DESCRIPTORS, POSITION, ORIGINAL = (
-    "contents",
-    "descriptors",
-    "lexsieve_position",
-    "_original",
-)
+CONTENTS = "contents"
+DESCRIPTORS = "descriptors"
+POSITION = "lexsieve_position"
+ORIGINAL = "_original"
 PLACEHOLDER = re.compile(r"\{\{\s*query\s*\}\}|#\$query##")
 DEFAULT_QUERY = {"query": {"match": {CONTENTS: "{{query}}"}}}
 # What a cluster reports about an index, or what would tie ours to a team's live ones.

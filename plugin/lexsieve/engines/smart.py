@@ -112,7 +112,8 @@ class Smart(Engine):
         asked = (
             self._counts(queries).filter(pl.col("term").is_in(terms.implode())).sort("text", "term")
         )
-        text, term = asked["text"].to_numpy(), _numbers(asked["term"], terms)
+        text = asked["text"].to_numpy()
+        term = _numbers(asked["term"], terms)
         vectors = Vectors(
             text,
             asked["tf"].to_numpy().astype(float),
@@ -145,7 +146,8 @@ class Smart(Engine):
                 (len(shares), len(characters)),
             )
             terms = pl.Series(arrays["terms"].tobytes().decode().split(), dtype=pl.String)
-            self._latest.key, self._latest.index = key, (terms, shares, weights, vectors.pivot())
+            self._latest.key = key
+            self._latest.index = (terms, shares, weights, vectors.pivot())
         return self._latest.index
 
 

@@ -100,7 +100,8 @@ class TerrierHost:
                 manager.runSearchRequest(request)
                 found = pt.java.cast("org.terrier.querying.Request", request).getResultSet()
                 size = min(found.getResultSize(), depth)
-                documents, scores = found.getDocids()[:size], found.getScores()[:size]
+                documents = found.getDocids()[:size]
+                scores = found.getScores()[:size]
             results.append((np.array(documents, np.int32), np.array(scores, np.float32)))
         index.close()
         return results
@@ -108,10 +109,8 @@ class TerrierHost:
     def terms(self, text: str) -> list[str]:
         if not (tokens := self._tokeniser.getTokens(text)):
             return []
-        stemmer, stopwords = (
-            self._pt.TerrierStemmer._to_obj(self._analysis["stemmer"]),
-            self._analysis["stopwords"],
-        )
+        stemmer = self._pt.TerrierStemmer._to_obj(self._analysis["stemmer"])
+        stopwords = self._analysis["stopwords"]
         stop_list = self._pt.java.autoclass("org.terrier.terms.Stopwords")(None)
         is_stop = (
             stop_list.isStopword

@@ -37,7 +37,8 @@ def judged_queries(topics: Topics, qrels: Qrels) -> tuple[dict[str, str], Qrels]
 
 
 def _counts_by_position(queries: Iterable[str], judged: list[str]) -> bool:
-    names, numbers = [name.lstrip("0") for name in queries], {name.lstrip("0") for name in judged}
+    names = [name.lstrip("0") for name in queries]
+    numbers = {name.lstrip("0") for name in judged}
     return len(names) == len(judged) and numbers == {str(n + 1) for n in range(len(names))} != set(
         names
     )

@@ -31,7 +31,8 @@ class Dataset:
                 document = layout.document(item._asdict())
                 if not layout.text_fields and hasattr(item, "default_text"):
                     # The dataset knows its body best, but may leave the title out of it.
-                    title, body = document.fields.get("title", ""), item.default_text()
+                    title = document.fields.get("title", "")
+                    body = item.default_text()
                     document.fields = {"title": title, "text": body.removeprefix(title).lstrip()}
                 yield document, self.name, number
 

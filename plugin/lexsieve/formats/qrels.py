@@ -46,10 +46,8 @@ def read_qrels(paths: FilePath | Sequence[FilePath], encoding: str | None = None
     parts = [_read(path, encoding) for path in listed(paths)]
     if len(parts) == 1:
         return parts[0]
-    table, names = (
-        pl.concat(part.table for part in parts).unique(maintain_order=True),
-        ", ".join(p.source for p in parts),
-    )
+    table = pl.concat(part.table for part in parts).unique(maintain_order=True)
+    names = ", ".join(p.source for p in parts)
     for topic, doc, _ in (
         table.filter(pl.struct("topic", "doc").is_duplicated()).head(1).iter_rows()
     ):

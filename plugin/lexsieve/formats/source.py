@@ -33,7 +33,8 @@ class Source:
     """An open file. `head` can be looked at before the text is read, once, in any of three ways."""
 
     def __init__(self, path: FilePath, encoding: str | None = None) -> None:
-        self.path, self.name = Path(path), "stdin" if path == STDIN else str(path)
+        self.path = Path(path)
+        self.name = "stdin" if path == STDIN else str(path)
         self._encoding = encoding
         self._open = ExitStack()
         try:

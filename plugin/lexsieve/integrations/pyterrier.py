@@ -50,7 +50,8 @@ class Rewriter(_Stage):
 
     def __init__(self, variant: str, fields: Sequence[str] = ("text",), **options: Any) -> None:
         super().__init__(fields)
-        self.variant, self.options = str(parse_variant(variant)), options
+        self.variant = str(parse_variant(variant))
+        self.options = options
 
     def __repr__(self) -> str:
         return f"Rewriter({self.variant!r})"
@@ -79,10 +80,8 @@ class DescriptorAssigner(_Stage):
         from lexsieve.descriptors.loading import load_descriptor_model
 
         super().__init__(fields)
-        self.model, self._policy = (
-            load_descriptor_model(model),
-            {"top": top, "precision": precision, "exclude": exclude},
-        )
+        self.model = load_descriptor_model(model)
+        self._policy = {"top": top, "precision": precision, "exclude": exclude}
 
     def __repr__(self) -> str:
         return f"DescriptorAssigner({self.model!r})"

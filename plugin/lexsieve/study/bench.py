@@ -59,13 +59,11 @@ class Bench:
     def __init__(
         self, inputs: Inputs, plan: Plan, store: Store, output: Output, depth: int
     ) -> None:
-        self._inputs, self._plan, self._store, self._output, self._depth = (
-            inputs,
-            plan,
-            store,
-            output,
-            depth,
-        )
+        self._inputs = inputs
+        self._plan = plan
+        self._store = store
+        self._output = output
+        self._depth = depth
         self.judge = Judge(inputs.qrels or NO_JUDGEMENTS, list(inputs.queries), plan.computed)
         self._stopped = threading.Event()
         self._advance: Callable[[int], None] = lambda steps: None

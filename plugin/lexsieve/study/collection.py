@@ -69,15 +69,19 @@ class Collection:
         """In order. `work` runs where the shard is tagged or loaded, which may be another machine."""
         items: Iterable[Any]
         if store := self.given_store():
-            tagger, load, items = TOKENS_ONLY, store.unlisted().tagged_shard, store.manifest.shards
+            tagger = TOKENS_ONLY
+            load = store.unlisted().tagged_shard
+            items = store.manifest.shards
         else:
             shards = map(Shard.of, batched(self._watched()))
-            first, tagger = list(islice(shards, 1)), self.tagger or self.default_tagger
+            first = list(islice(shards, 1))
+            tagger = self.tagger or self.default_tagger
             for shard in () if self._is_in_files() else first:
                 check_fields(self.fields, sorted(set().union(*shard.catalogue.fields)))
             if self._must_be_english():
                 require_english(first)
-            load, items = partial(tag_shard, tagger), chain(first, shards)
+            load = partial(tag_shard, tagger)
+            items = chain(first, shards)
         with pool_for(tagger, self.workers) as (pool, count):
             yield from in_order(pool, partial(_load_and_work, load, work), items, ahead=count + 1)
 

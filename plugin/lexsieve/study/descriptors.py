@@ -38,7 +38,8 @@ def train_descriptors(
     recipe = settings_of(
         Recipe, {f.name: settings.pop(f.name) for f in fields(Recipe) if f.name in settings}
     )
-    layout, count = settings_of(Layout, settings), worker_count(workers)
+    layout = settings_of(Layout, settings)
+    count = worker_count(workers)
     if out:
         check_replaceable(Path(out))
     labels = read_vocabulary(vocabulary, layout.encoding)

@@ -15,7 +15,8 @@ def engines_of(study: Study) -> list[Engine]:
     names = dict.fromkeys(
         name.strip().lower() for names in study.engine for name in names.split(",")
     )
-    classes, settings = [engine_class(name) for name in names], study.part(EngineSettings)
+    classes = [engine_class(name) for name in names]
+    settings = study.part(EngineSettings)
     if not classes:
         raise LexsieveError("no engine. Give --engine.")
     models = [name.strip() for name in study.model.split(",")] if study.model else []

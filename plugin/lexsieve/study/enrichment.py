@@ -24,7 +24,8 @@ class Descriptors:
     def __init__(
         self, model: Any = None, vocabulary: FilePath | None = None, workers: Workers = None
     ) -> None:
-        self._vocabulary, self._workers = read_vocabulary(vocabulary), workers
+        self._vocabulary = read_vocabulary(vocabulary)
+        self._workers = workers
         self.model = None
         if model:
             from lexsieve.descriptors.loading import load_descriptor_model

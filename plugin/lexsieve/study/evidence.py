@@ -94,10 +94,8 @@ def _dropped_edges(shard: TaggedShard, kept: Array) -> Array:
     """The byte offsets at which stretches of dropped words begin and end, in turn."""
     dropped = shard.is_word & ~kept
     goes_on = dropped & following(dropped) & (shard.field_of == following(shard.field_of, -1))
-    starts, ends = (
-        shard.tokens.starts[dropped & ~previous(goes_on)],
-        shard.tokens.ends[dropped & ~goes_on],
-    )
+    starts = shard.tokens.starts[dropped & ~previous(goes_on)]
+    ends = shard.tokens.ends[dropped & ~goes_on]
     return np.stack([starts, ends], axis=1).ravel().astype(np.int64)
 
 

@@ -42,10 +42,8 @@ class Frozen:
             raise InputError(
                 folder, None, "not the --out folder of a finished run or tune. Check the path."
             )
-        self._manifest, self.study = (
-            FrozenManifest.read(folder / FROZEN),
-            Study.load(folder / STUDY_FILE),
-        )
+        self._manifest = FrozenManifest.read(folder / FROZEN)
+        self.study = Study.load(folder / STUDY_FILE)
         self.tagger = self._manifest.tagger
         if load_tagger(self.tagger).identity != self._manifest.tagger_identity:
             problem = (

@@ -60,11 +60,10 @@ def rewrite(
         chosen, tagger, rewrite_fields = frozen.study, frozen.tagger, frozen.study.rewrite_fields
         descriptor_model, vocabulary = chosen.descriptor_model, chosen.vocabulary
         settings = {name: getattr(chosen, name) for name in FROZEN_LAYOUT} | settings
-    parsed, layout = (
-        _the_one([variant] if variant else chosen.variants),
-        settings_of(Layout, settings),
-    )
-    descriptors, originals = Descriptors(descriptor_model, vocabulary, workers), deque[Document]()
+    parsed = _the_one([variant] if variant else chosen.variants)
+    layout = settings_of(Layout, settings)
+    descriptors = Descriptors(descriptor_model, vocabulary, workers)
+    originals = deque[Document]()
     needs_tags = parsed.needs_tags() or (
         descriptors.model and descriptors.model.manifest.tagger != TOKENS_ONLY
     )
@@ -74,7 +73,8 @@ def rewrite(
     if format != "contents":
         layout = replace(layout, text_fields=layout.text_fields or tuple(rewrite_fields))
         collection = replace(collection, layout=layout, on_read=originals.append)
-    context, used = Context(rewrite_fields, descriptors), set(parsed.categories())
+    context = Context(rewrite_fields, descriptors)
+    used = set(parsed.categories())
 
     with ExitStack() as stack:
         # A frozen study counts nothing, so that no document's text depends on its batch.

@@ -142,7 +142,8 @@ def _described(engine: Engine) -> str:
 
 
 def _save_study(study: Study, output: Output) -> None:
-    path, text = output.folder / STUDY_FILE, study.to_toml(output.folder)
+    path = output.folder / STUDY_FILE
+    text = study.to_toml(output.folder)
     try:
         unchanged = Study.load(path).to_toml(output.folder) == text
     except LexsieveError:

@@ -14,7 +14,9 @@ class TermStatistics:
     """Counted on first use, and kept beside the store under a name that covers what went in."""
 
     def __init__(self, store: Store, engine: Engine, folder: Path | None) -> None:
-        self._store, self._engine, self._lock = store, engine, threading.Lock()
+        self._store = store
+        self._engine = engine
+        self._lock = threading.Lock()
         self._folder = folder
         self._statistics: Statistics | None = None
 

@@ -60,7 +60,8 @@ class BuiltInTagger(TokensOnly):
         tags, marks = super()._label(folded, starts, ends, bounds)
         chunks = np.empty_like(tags)
         for first in range(0, len(starts), STRETCH):
-            low, high = max(first - REACH, 0), min(first + STRETCH + REACH, len(starts))
+            low = max(first - REACH, 0)
+            high = min(first + STRETCH + REACH, len(starts))
             types, tokens = Spellings.of(folded, starts[low:high], ends[low:high]).types()
             labels = self._network.predict(types, tokens, bounds.clip(low, high) - low)
             for column, predicted in zip((tags, chunks), labels, strict=True):

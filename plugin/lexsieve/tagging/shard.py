@@ -35,7 +35,8 @@ class Shard:
     def of(cls, documents: Sequence[Document]) -> Self:
         fields = [document.fields or {"text": ""} for document in documents]
         text = "".join(text.replace(END, " ") + END for each in fields for text in each.values())
-        ids, descriptors = [d.id for d in documents], [d.descriptors for d in documents]
+        ids = [d.id for d in documents]
+        descriptors = [d.descriptors for d in documents]
         return cls(
             Catalogue(ids, [list(each) for each in fields], descriptors),
             text.encode(errors="replace"),
@@ -57,7 +58,8 @@ class Shard:
         return [field_texts[start:end] for start, end in pairwise(self.field_bounds.tolist())]
 
     def documents(self) -> Iterator[Document]:
-        catalogue, texts = self.catalogue, self.by_document(self.field_texts())
+        catalogue = self.catalogue
+        texts = self.by_document(self.field_texts())
         for name, fields, values, descriptors in zip(
             catalogue.ids, catalogue.fields, texts, catalogue.descriptors, strict=True
         ):
@@ -131,10 +133,8 @@ class TaggedShard(Shard):
     def kept_text(self, kept: Array) -> list[str]:
         """Each field with only these tokens. Neighbours keep their spacing; other gaps are a space."""
         joins_next = kept & following(kept) & (self.field_of == following(self.field_of, -1))
-        first, last = (
-            np.flatnonzero(kept & ~previous(joins_next)),
-            np.flatnonzero(kept & ~joins_next),
-        )
+        first = np.flatnonzero(kept & ~previous(joins_next))
+        last = np.flatnonzero(kept & ~joins_next)
         # Each run of tokens takes one byte more, to be overwritten with the gap.
         edges = np.stack([self.tokens.starts[first], self.tokens.ends[last] + 1], axis=1).ravel()
         lengths = np.diff(edges, prepend=0, append=len(self.text))

@@ -80,7 +80,8 @@ class SpacyTagger:
             marks[chunk.root.i] |= HEAD
         for token, mark in zip(doc, marks.tolist(), strict=True):
             if not token.is_space:
-                start, is_word = offset + token.idx, any(map(str.isalnum, token.text))
+                start = offset + token.idx
+                is_word = any(map(str.isalnum, token.text))
                 yield start, start + len(token), TAG_IDS[self._penn(token)], mark | WORD * is_word
 
     def _penn(self, token: Any) -> str:

@@ -44,7 +44,8 @@ class Words:
             spellings.hashes() + (spellings.length > 16) * tokens.astype(np.uint64)
         )
         is_hyphen = (text[starts] == ord("-")) & (ends - starts == 1) & shard.touches_next
-        gap, field = following(tokens, -1) - tokens, shard.field_of[tokens]
+        gap = following(tokens, -1) - tokens
+        field = shard.field_of[tokens]
         adjoins = (gap == 1) | (gap == 2) & (following(is_hyphen) & shard.touches_next)[tokens]
         return cls(
             types=[word.lower().replace("’", "'") for word in shard.spellings(tokens[examples])],

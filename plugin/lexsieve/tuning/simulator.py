@@ -66,7 +66,8 @@ class Simulator:
         self._measure, self._depth = measure, depth
         self._ideal = ideal_ranking(relevant, self._topics)
         self._relevant = relevant.drop_nulls("position").sort("number")
-        self._postings, self._document = postings, postings["document"].to_numpy()
+        self._postings = postings
+        self._document = postings["document"].to_numpy()
         asked = np.unique(queries["term"].to_numpy())
         self._asked = np.flatnonzero(postings["term"].is_in(pl.Series(asked).implode()).to_numpy())
         self._term = np.searchsorted(asked, postings["term"].to_numpy()[self._asked])
@@ -138,7 +139,8 @@ class Simulator:
         if not (index := self._index(settings.text)):
             return None
         counts, lengths, _ = index
-        indexed, frequencies = max(int(np.count_nonzero(lengths)), 1), np.diff(counts.indptr)
+        indexed = max(int(np.count_nonzero(lengths)), 1)
+        frequencies = np.diff(counts.indptr)
         norms = settings.k1 * (
             1 - settings.b + settings.b * lengths * indexed / max(lengths.sum(), 1)
         )
