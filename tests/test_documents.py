@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from lexsieve import LexsieveError
-from lexsieve.formats import source
+from lexsieve.formats import packing
 from lexsieve.formats.document import Layout
 from lexsieve.formats.documents import read_documents
 from support import jsonl
@@ -47,10 +47,24 @@ def read(path, **layout):
 
 
 @pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize("block", [64, source.BLOCK_BYTES])
+@pytest.mark.parametrize("block", [64, packing.BLOCK_BYTES])
 def test_every_form_gives_the_same_documents(here, monkeypatch, form, block):
-    monkeypatch.setattr(source, "BLOCK_BYTES", block)
+    monkeypatch.setattr(packing, "BLOCK_BYTES", block)
     assert read(here.write("docs", FORMS[form])) == EXPECTED
+
+
+@pytest.mark.parametrize("block", [64, packing.BLOCK_BYTES])
+@pytest.mark.parametrize("order", [1, -1])
+def test_utf8_with_a_stray_byte_is_not_misread(here, monkeypatch, block, order):
+    monkeypatch.setattr(packing, "BLOCK_BYTES", block)
+    lines = [b"1\tstray \xff\n", b"2\t" + b"plain " * 20 + b"\n", "3\tCafé\n".encode()][::order]
+    with pytest.raises(LexsieveError, match=r"line [13]: .*--encoding"):
+        read(here.write("docs", b"".join(lines)))
+    assert ("3", "CafÃ©") in read(here / "docs", encoding="cp1252")
+
+
+def test_windows_text_that_is_utf8_by_chance(here):
+    assert read(here.write("docs", "1\t„Fuß“ CAFÉ’S".encode("cp1252"))) == [("1", "„Fuß“ CAFÉ’S")]
 
 
 def test_parquet(here):

@@ -1,5 +1,7 @@
 """The command line's entry point, and the one place where errors become messages."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -66,6 +68,9 @@ def main() -> None:
     # Our own threads share out the work, so the libraries' must not spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    # Our data is arrays. The collector would mostly walk imported modules, and again at the end.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="lexsieve")
     except LexsieveError as error:

@@ -26,9 +26,8 @@ def rewrite(
     **options: Any,
 ) -> None:
     """Print documents under a variant, as JSON Lines."""
-    sys.stdout.writelines(
-        json.dumps(row, default=str) + "\n" for row in lexsieve.rewrite(documents, **options)
-    )
+    encode = json.JSONEncoder(default=str).encode
+    sys.stdout.writelines(encode(row) + "\n" for row in lexsieve.rewrite(documents, **options))
 
 
 @o.with_options(

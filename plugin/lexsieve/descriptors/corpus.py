@@ -18,7 +18,7 @@ from lexsieve.tagging.words import Words
 @dataclass(frozen=True)
 class Corpus:
     words: list[Words]  # by shard
-    descriptors: list[list[str]]  # by document
+    descriptors: list[tuple[str, ...]]  # by document
     key: str
 
     @classmethod

@@ -27,8 +27,9 @@ class Dataset:
 
     def documents(self, layout: Layout) -> Iterator[Document]:
         def placed() -> Iterator[tuple[Document, str, int]]:
+            read = layout.reader()
             for number, item in enumerate(self._dataset.docs_iter(), 1):
-                document = layout.document(item._asdict())
+                document = read(item._asdict())
                 if not layout.text_fields and hasattr(item, "default_text"):
                     # The dataset knows its body best, but may leave the title out of it.
                     title = document.fields.get("title", "")

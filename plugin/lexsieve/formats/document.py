@@ -1,8 +1,8 @@
 """A document, and how a row of named values becomes one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from lexsieve.core.errors import excerpt, some
@@ -45,19 +45,25 @@ class Layout:
             return bool(id_column and text_columns)
         return bool(id_column or descriptor_column or self.text_fields or len(text_columns) > 1)
 
-    def has_id(self, row: Row) -> bool:
-        return _columns(self, tuple(row))[0] is not None
+    def has_id(self, columns: Sequence[str]) -> bool:
+        return _columns(self, tuple(columns))[0] is not None
 
-    def document(self, row: Row) -> Document:
-        """Raises ValueError, with the remedy, for a row that is no document."""
-        id_column, text_columns, descriptor_column = _columns(self, tuple(row))
-        if id_column is None:
-            raise ValueError(f"no id among {some(row, 8)}. Name its field with --id-field.")
-        name = text_of(row[id_column]).strip()
-        if not name or isinstance(row[id_column], list | dict):
-            raise ValueError(f"{excerpt(id_column)} holds no id. Give every document one.")
-        fields = {column: text_of(row[column]) for column in text_columns}
-        return Document(name, fields, self._descriptors(row.get(descriptor_column or "\0")), row)
+    def reader(self) -> Callable[[Row], Document]:
+        """It raises ValueError, with the remedy, for a row that is no document."""
+        columns_of = lru_cache(256)(partial(_columns, self))
+
+        def read(row: Row) -> Document:
+            id_column, text_columns, descriptor_column = columns_of(tuple(row))
+            if id_column is None:
+                raise ValueError(f"no id among {some(row, 8)}. Name its field with --id-field.")
+            name = text_of(row[id_column]).strip()
+            if not name or isinstance(row[id_column], (list, dict)):
+                raise ValueError(f"{excerpt(id_column)} holds no id. Give every document one.")
+            fields = {column: text_of(row[column]) for column in text_columns}
+            descriptors = self._descriptors(row[descriptor_column]) if descriptor_column else []
+            return Document(name, fields, descriptors, row)
+
+        return read
 
     def _descriptors(self, value: Any) -> list[str]:
         if not value:
@@ -68,14 +74,12 @@ class Layout:
         return list(dict.fromkeys(filter(None, (text_of(item).strip() for item in items))))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=256)  # a folder may have many small files
 def _columns(layout: Layout, columns: tuple[str, ...]) -> tuple[str | None, list[str], str | None]:
     """Which columns hold the id, the text and the descriptors."""
     id_column = find_column(columns, [layout.id_field] if layout.id_field else ID_NAMES)
-    choices: list[tuple[str, ...]] = [(name,) for name in layout.text_fields] or [
-        TITLE_NAMES,
-        BODY_NAMES,
-    ]
+    named: list[tuple[str, ...]] = [(name,) for name in layout.text_fields]
+    choices = named or [TITLE_NAMES, BODY_NAMES]
     text_columns = [column for names in choices if (column := find_column(columns, names))]
     if not layout.text_fields and "contents" not in map(plain, text_columns):
         # An abstract beside a body is text too. Anserini's `contents` already holds everything.

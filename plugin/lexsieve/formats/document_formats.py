@@ -28,11 +28,10 @@ def _table_rows(source: Source, layout: Layout) -> Rows:
         raise source.error(
             1, "no header with id and text columns. Give --id-field and --text-fields."
         )
+    has_id = False
     for line, row in rows.table_rows(source, delimiter, layout.is_header):
-        if layout.has_id(row):
-            yield line, row
-        else:
-            yield line, {"id": _place(source, line), **row}
+        has_id = has_id or layout.has_id(list(row))
+        yield line, row if has_id else {"id": _place(source, line), **row}
 
 
 def _annif_rows(source: Source, layout: Layout) -> Rows:

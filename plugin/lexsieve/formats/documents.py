@@ -63,11 +63,12 @@ def _read(file: DocumentFile, layout: Layout) -> Iterator[tuple[Document, str, i
         format = file.format or recognise(source, layout)
         if format == "text" and not file.format and not source.head.strip():
             return
+        read = layout.reader()
         for line, row in FORMATS[format].rows(source, layout):
             if format == "text":
                 row = {"id": file.name, **row}
             try:
-                document = layout.document(row)
+                document = read(row)
             except ValueError as error:
                 raise source.error(line, str(error)) from None
             yield document, source.name, line

@@ -10,6 +10,8 @@ WHITESPACE = re.compile(r"\s")
 
 def trec_id(name: str) -> str:
     """The id as one column of a TREC file: white space is percent-encoded."""
+    if name.isalnum():
+        return name
     return WHITESPACE.sub(lambda space: quote(space[0]), name)
 
 

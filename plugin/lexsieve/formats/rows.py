@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
+import msgspec
+
 from lexsieve.core.errors import excerpt
 from lexsieve.formats.source import MAX_RECORD, Source
 
@@ -17,7 +19,6 @@ Row = dict[str, Any]
 Rows = Iterator[tuple[int, Row]]
 DELIMITERS = "\t,;|"
 ROWS_ABOVE_HEADER = 10
-HALF_A_PAIR = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 @lru_cache(maxsize=1024)
@@ -45,8 +46,6 @@ def json_rows(source: Source) -> Rows:
             continue
         try:
             value = _decode(text)
-            if HALF_A_PAIR.search(text):  # as in a post that was cut off inside an emoji
-                value = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
         except (ValueError, RecursionError) as error:
             problem = f"not valid JSON ({getattr(error, 'msg', 'too deep or too long')})"
             line += getattr(error, "lineno", 1) - 1
@@ -57,7 +56,13 @@ def json_rows(source: Source) -> Rows:
             yield line, row
 
 
-_decode = json.JSONDecoder(strict=False).decode
+def _decode(text: str) -> Any:
+    try:
+        return msgspec.json.decode(text)
+    except msgspec.DecodeError:
+        # Exports hold NaN, raw tabs, and half of an emoji where a post was cut off.
+        value = json.loads(text, strict=False)
+        return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
 def is_parquet(source: Source) -> bool:

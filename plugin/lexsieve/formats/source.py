@@ -1,28 +1,26 @@
 """A user's file as text, whatever its compression, encoding and line ends."""
 
-import bz2
 import codecs
-import gzip
 import io
 import itertools
+import re
 import sys
-import tempfile
-import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO, Self
+from typing import Self
 
 from lexsieve.core.errors import InputError, LexsieveError
+from lexsieve.formats.packing import Unpacker
 
 FilePath = str | PathLike[str]
 STDIN = "-"
-BLOCK_BYTES = 1 << 21
 MAX_RECORD = 64_000_000  # characters in a line or a document
-MAX_EXPANSION = 200  # real text packs to a tenth at best
-ALWAYS_UNPACKED = 1 << 28
+WINDOWS = "windows-1252"
+# Western and Greek letters, Cyrillic and punctuation. As Windows-1252 they read Ã©, Î± and â€™.
+UTF_8 = re.compile(rb"(?:[\xc2-\xc5\xce-\xd1]|\xe2[\x80-\x8b])[\x80-\xbf]")
 
 
 def listed(paths: FilePath | Sequence[FilePath]) -> list[FilePath]:
@@ -51,10 +49,8 @@ class Source:
             raise self.error(None, "no such file. Check the path.") from None
         except OSError as error:
             raise self.error(None, f"{error.strerror}. Name a file that you can read.") from None
-        self._packed = _Counted(raw)
-        buffered = io.BufferedReader(self._packed)
-        self.magic = buffered.peek(4)[:4]
-        self._stream = buffered
+        self._bytes = self._open.enter_context(closing(Unpacker(raw, self.name)))
+        self.magic = self._bytes.magic
 
     def __enter__(self) -> Self:
         return self
@@ -101,15 +97,22 @@ class Source:
         encoding, line, unfinished = self._encoding, 1, ""
         decoder = codecs.getincrementaldecoder(encoding or "ascii")()
         newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        for data in itertools.chain(self._unpacked(), [b""]):
+        for data in itertools.chain(self._bytes.blocks(), [b""]):
             if not encoding and not data.isascii():  # plain ASCII leaves the question open
                 encoding = _encoding_of(data)
                 decoder = codecs.getincrementaldecoder(encoding)()
+            if encoding == WINDOWS and not self._encoding and (found := UTF_8.search(data)):
+                raise self.error(
+                    line + data.count(b"\n", 0, found.start()),
+                    f"{found[0].decode()!r} is UTF-8 here, but other bytes of this file are not. "
+                    "Save it in one encoding, or give --encoding.",
+                )
             try:
                 text = newlines.decode(decoder.decode(data, not data), not data)
             except UnicodeError as error:
                 line += data.count(b"\n", 0, getattr(error, "start", 0))
-                raise self.error(line, f"not {encoding} text. Give --encoding.") from None
+                problem = f"not {encoding} text. Mend this line, or give --encoding."
+                raise self.error(line, problem) from None
             text = unfinished + text.replace("\ufeff", "")
             end = text.rfind("\n") + 1 if data else len(text)
             block, unfinished = text[:end], text[end:]
@@ -118,73 +121,8 @@ class Source:
             if block:
                 yield block
 
-    def _unpacked(self) -> Iterator[bytes]:
-        size = 0
-
-        def count(data: bytes) -> None:
-            nonlocal size
-            size += len(data)
-            if size > max(ALWAYS_UNPACKED, MAX_EXPANSION * self._packed.count):
-                raise self.error(
-                    None, f"unpacks to over {MAX_EXPANSION} times its size. Unpack it first."
-                )
-
-        try:
-            stream: Any = self._stream
-            if self.magic.startswith(b"\x1f\x8b"):
-                stream = gzip.open(stream)  # noqa: SIM115
-            elif self.magic.startswith(b"BZh") and self.magic[3:].isdigit():
-                stream = bz2.open(stream)  # noqa: SIM115
-            elif self.magic.startswith(b"\x1f\x9d"):
-                stream = self._open.enter_context(_uncompressed(stream, count))
-                size = 0
-            while data := stream.read(BLOCK_BYTES):
-                # End on a whole character, in any encoding.
-                while (
-                    len(data) < BLOCK_BYTES + 4096
-                    and not data[-2:].isascii()
-                    and (more := stream.read(2))
-                ):
-                    data += more
-                count(data)
-                yield data
-        except (OSError, EOFError, ValueError, zlib.error) as error:
-            raise self.error(None, f"damaged or cut short ({error}). Fetch it again.") from None
-
 
 def _encoding_of(data: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
-    return (
-        UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).original_encoding or "utf-8"
-    )
-
-
-def _uncompressed(stream: BinaryIO, count: Callable[[bytes], None]) -> BinaryIO:
-    """Unix compress, as on the TREC disks. Its library can only push, so we spool to disk."""
-    import ncompress
-
-    class Spool(io.BufferedRandom):
-        def write(self, data: Any) -> int:
-            count(data)
-            return super().write(data)
-
-    spool = Spool(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
-    ncompress.decompress(stream, spool)
-    spool.seek(0)
-    return spool
-
-
-class _Counted(io.RawIOBase):
-    """Counts the bytes read, since a pipe has no size to ask for."""
-
-    def __init__(self, stream: Any) -> None:
-        self._stream, self.count = stream, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        size: int = self._stream.readinto(buffer)
-        self.count += size
-        return size
+    return UnicodeDammit(data, user_encodings=["utf-8", WINDOWS]).original_encoding or "utf-8"

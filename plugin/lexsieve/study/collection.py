@@ -15,7 +15,7 @@ from lexsieve.formats.documents import read_documents
 from lexsieve.formats.source import FilePath
 from lexsieve.tagging.building import build_store
 from lexsieve.tagging.language import require_english
-from lexsieve.tagging.shard import Shard, TaggedShard, batched
+from lexsieve.tagging.shard import TaggedShard, sharded
 from lexsieve.tagging.store import Store, documents_of, existing_store
 from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY, load_tagger, pool_for, tag_shard
 from lexsieve.variants.rewriting import check_fields
@@ -73,11 +73,11 @@ class Collection:
             load = store.unlisted().tagged_shard
             items = store.manifest.shards
         else:
-            shards = map(Shard.of, batched(self._watched()))
+            shards = sharded(self._watched())
             first = list(islice(shards, 1))
             tagger = self.tagger or self.default_tagger
             for shard in () if self._is_in_files() else first:
-                check_fields(self.fields, sorted(set().union(*shard.catalogue.fields)))
+                check_fields(self.fields, sorted(shard.field_names))
             if self._must_be_english():
                 require_english(first)
             load = partial(tag_shard, tagger)

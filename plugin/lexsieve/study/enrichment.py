@@ -66,7 +66,7 @@ class Descriptors:
         with _LEARNING:
             return [self._labelled(self._cross_fitted[name]) for name in shard.catalogue.ids]
 
-    def _labelled(self, names: list[str]) -> list[tuple[str, str]]:
+    def _labelled(self, names: Iterable[str]) -> list[tuple[str, str]]:
         return [(name, self._labels.get(name, name)) for name in names]
 
     @cached_property

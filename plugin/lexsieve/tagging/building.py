@@ -16,7 +16,7 @@ from lexsieve.core.paths import is_url
 from lexsieve.core.progress import progress
 from lexsieve.core.workers import Workers
 from lexsieve.formats.document import Document
-from lexsieve.tagging.shard import Shard, batched
+from lexsieve.tagging.shard import sharded
 from lexsieve.tagging.store import (
     ShardEntry,
     Store,
@@ -80,17 +80,16 @@ def _shard_files(folder: Path) -> list[Path]:
 def _keep_text(documents: Iterable[Document], store: Store) -> Iterator[ShardEntry]:
     manifest = store.manifest
     with progress("Reading") as advance:
-        for batch in batched(documents):
-            shard = Shard.of(batch)
+        for shard in sharded(documents):
             parts = {"catalogue": msgspec.json.encode(shard.catalogue), "text": shard.text}
-            entry = ShardEntry(fingerprint(*parts.values()), len(batch))
+            entry = ShardEntry(fingerprint(*parts.values()), len(shard.catalogue.ids))
             if not (path := text_path(store.folder, entry.key)).exists():
                 write_arrays(
                     path, {name: np.frombuffer(data, np.uint8) for name, data in parts.items()}
                 )
             manifest.shards.append(entry)
-            manifest.fields = sorted(set(manifest.fields).union(*shard.catalogue.fields))
-            advance(len(batch))
+            manifest.fields = sorted(shard.field_names.union(manifest.fields))
+            advance(entry.documents)
             yield entry
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple, Self
 
 import msgspec
@@ -22,8 +22,8 @@ class Catalogue(msgspec.Struct):
     """All of a shard but its text: one item a document."""
 
     ids: list[str]
-    fields: list[list[str]]
-    descriptors: list[list[str]]
+    fields: list[tuple[str, ...]]
+    descriptors: list[tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -32,15 +32,17 @@ class Shard:
     text: bytes
 
     @classmethod
-    def of(cls, documents: Sequence[Document]) -> Self:
-        fields = [document.fields or {"text": ""} for document in documents]
-        text = "".join(text.replace(END, " ") + END for each in fields for text in each.values())
-        ids = [d.id for d in documents]
-        descriptors = [d.descriptors for d in documents]
-        return cls(
-            Catalogue(ids, [list(each) for each in fields], descriptors),
-            text.encode(errors="replace"),
-        )
+    def of(cls, documents: Iterable[Document]) -> Self:
+        """No document is kept, as thousands of live ones keep the garbage collector busy."""
+        catalogue, texts = Catalogue([], [], []), list[str]()
+        for document in documents:
+            fields = document.fields or {"text": ""}
+            catalogue.ids.append(document.id)
+            catalogue.fields.append(tuple(fields))
+            catalogue.descriptors.append(tuple(document.descriptors))
+            texts += fields.values()
+        text = "".join([text.replace(END, " ") + END for text in texts])
+        return cls(catalogue, text.encode(errors="replace"))
 
     @cached_property
     def field_bounds(self) -> Array:
@@ -57,25 +59,38 @@ class Shard:
     def by_document(self, field_texts: Sequence[str]) -> list[Sequence[str]]:
         return [field_texts[start:end] for start, end in pairwise(self.field_bounds.tolist())]
 
+    def joined(self, field_texts: list[str]) -> list[str]:
+        """Each document's fields as one text."""
+        if len(field_texts) == len(self.catalogue.ids):
+            return field_texts
+        return [" ".join(filter(None, each)) for each in self.by_document(field_texts)]
+
+    @cached_property
+    def field_names(self) -> set[str]:
+        return {name for names in set(self.catalogue.fields) for name in names}
+
     def documents(self) -> Iterator[Document]:
         catalogue = self.catalogue
         texts = self.by_document(self.field_texts())
         for name, fields, values, descriptors in zip(
             catalogue.ids, catalogue.fields, texts, catalogue.descriptors, strict=True
         ):
-            yield Document(name, dict(zip(fields, values, strict=True)), descriptors)
+            yield Document(name, dict(zip(fields, values, strict=True)), list(descriptors))
 
 
-def batched(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    batch, size = [], 0
-    for document in documents:
-        batch.append(document)
+def sharded(documents: Iterable[Document]) -> Iterator[Shard]:
+    remaining = iter(documents)
+    while (shard := Shard.of(_until_full(remaining))).catalogue.ids:
+        yield shard
+
+
+def _until_full(documents: Iterator[Document]) -> Iterator[Document]:
+    size = 0
+    for document in islice(documents, SHARD_DOCUMENTS):
+        yield document
         size += sum(map(len, document.fields.values()))
-        if size >= SHARD_CHARACTERS or len(batch) >= SHARD_DOCUMENTS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+        if size >= SHARD_CHARACTERS:
+            return
 
 
 class Tokens(NamedTuple):

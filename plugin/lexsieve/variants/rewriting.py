@@ -33,8 +33,9 @@ class Rewritten:
 
     def __init__(self, shard: TaggedShard, variant: Variant, context: Context) -> None:
         self.shard, self._context = shard, context
+        chosen = set(filter(context.rewrites, shard.field_names))
         self._is_rewritten = np.array(
-            [context.rewrites(name) for each in shard.catalogue.fields for name in each]
+            [name in chosen for names in shard.catalogue.fields for name in names]
         )
         self._scope = self._is_rewritten[shard.field_of]
         self._parts = self._parts_of(variant)
@@ -45,13 +46,7 @@ class Rewritten:
 
     def contents(self) -> list[str]:
         """Each document as one text: all fields under the first term, then under the next."""
-        by_document = self.shard.by_document
-        return _joined(
-            [
-                [" ".join(filter(None, each)) for each in by_document(texts)]
-                for texts in self._copies()
-            ]
-        )
+        return _joined([self.shard.joined(texts) for texts in self._copies()])
 
     def fields(self) -> list[dict[str, str]]:
         texts = self.shard.by_document(_joined(list(self._copies())))
