@@ -6,11 +6,11 @@ import sys
 import time
 
 import pytest
-from distributed import Client
+from distributed import Client, get_task_stream
 
 import lexsieve
 from servers import free_port
-from support import LEXSIEVE, SAMPLE_DOCS, jsonl
+from support import JUDGED, LEXSIEVE, SAMPLE_DOCS, jsonl
 
 
 @pytest.fixture
@@ -86,6 +86,16 @@ def test_results_are_those_of_one_machine_though_a_worker_dies(here, cluster):
             here.lexsieve(*command, store, "--scheduler", address).stdout
             == here.lexsieve(*command, "local").stdout
         )
+
+
+def test_a_study_rewrites_on_the_cluster(here, cluster):
+    address, _ = cluster
+    store = lexsieve.tag(SAMPLE_DOCS, here / "store").folder
+    study = ["run", store, *JUDGED, "--engine", "smart", "--variants", "FT+GOLD,NP,PRUNE(NP)"]
+    with Client(address) as client, get_task_stream(client) as tasks:
+        on_cluster = here.results(*study, "--scheduler", address, "--out", "cluster")
+    assert len(tasks.data) == 2  # PRUNE needs the engine, which is here
+    assert on_cluster == here.results(*study, "--out", "local")
 
 
 def test_a_store_on_a_file_system_that_is_not_local():

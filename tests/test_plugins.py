@@ -9,7 +9,7 @@ import lexsieve
 from lexsieve.engines.lucene import anserini_jar
 from lexsieve.integrations.pyterrier import DFI, DescriptorAssigner, LevelP, Rewriter
 from lexsieve.variants.categories import CATEGORIES
-from support import SAMPLE, SAMPLE_DOCS, SAMPLE_TOPICS, jsonl
+from support import SAMPLE, SAMPLE_DOCS, SAMPLE_TOPICS, jsonl, package
 
 
 def test_transformers_stream_and_keep_other_columns(here):
@@ -110,3 +110,17 @@ def test_a_changed_category_of_the_users_is_never_reused(here):
     assert words[0] != words[1]
     with pytest.raises(lexsieve.LexsieveError, match="taken"):
         lexsieve.register_category("np", len)
+
+
+def test_a_category_of_the_users_with_a_tagger_in_other_processes(monkeypatch):
+    monkeypatch.setitem(CATEGORIES, "PLURALS", lambda shard: shard.tagged("NNS"))
+    documents = [lexsieve.Document("1", {"text": "The dogs chased a cat."})]
+    rows = lexsieve.rewrite(documents, "PLURALS", tagger=package("en_core_web_sm"))
+    assert list(rows) == [{"id": "1", "contents": "dogs"}]
+
+
+def test_one_name_stands_for_a_list_of_one():
+    assert lexsieve.mapping_for("text") == lexsieve.mapping_for(["text"])
+    documents = [lexsieve.Document("1", {"title": "Big dogs", "text": "Cats ran."})]
+    (row,) = lexsieve.rewrite(documents, "N", rewrite_fields="text")
+    assert row["contents"] == "Big dogs Cats"

@@ -131,17 +131,14 @@ def with_options(*groups: dict[str, Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def call(**values: Any) -> None:
-            if address := values.pop(
-                "scheduler", None
-            ):  # in Python, `workers` takes an address too
-                values["workers"] = address
-            command(
-                **{
-                    name: value
-                    for name, value in values.items()
-                    if name not in added or value is not None
-                }
-            )
+            given = {
+                name: value
+                for name, value in values.items()
+                if name not in added or value is not None
+            }
+            if address := given.pop("scheduler", None):
+                given["workers"] = address  # as in Python
+            command(**given)
 
         *own, _ = inspect.signature(command).parameters.values()
         keyword = inspect.Parameter.KEYWORD_ONLY

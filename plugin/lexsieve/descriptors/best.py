@@ -13,7 +13,6 @@ from lexsieve.descriptors.calibration import (
     MIN_ASSIGNMENTS,
     MIN_DOCUMENTS,
     Calibration,
-    Curve,
     Cut,
     folds,
 )
@@ -61,17 +60,10 @@ class Best(Scorer):
         )
         if not enough:
             return cls(Calibration.uncalibrated(Cut(0.5)), panel.result(), ranker, worth)
-        curve = Curve.of(
-            pl.DataFrame(
-                {"score": _scores(ranker, worth, features, untrained, doubts), "right": right}
-            )
-        )
-        answers = sum(examples.answers[rows].nnz for _, rows in folds(len(examples)))
+        scores = _scores(ranker, worth, features, untrained, doubts)
+        held_out = pl.DataFrame({"score": scores, "right": right})
         return cls(
-            Calibration.of(Cut(curve.best_f1(answers)), {(0, 0): curve}),
-            panel.result(),
-            ranker,
-            worth,
+            Calibration.at_best_f1(held_out, examples.answers), panel.result(), ranker, worth
         )
 
     def predict(self, counts: Matrix, cut: Cut) -> pl.DataFrame:

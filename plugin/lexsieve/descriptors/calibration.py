@@ -93,6 +93,13 @@ class Calibration:
             found[better] = curve.right[last[better]]
         return cls(np.array(default, float), cuts[found > 0])
 
+    @classmethod
+    def at_best_f1(cls, held_out: pl.DataFrame, answers: Matrix) -> Self:
+        """From the `score` and `right` of predictions for the documents that `folds` holds out."""
+        curve = Curve.of(held_out)
+        wanted = sum(answers[rows].nnz for _, rows in folds(answers.shape[0]))
+        return cls.of(Cut(curve.best_f1(wanted)), {(0, 0): curve})
+
     def cut(self, precision: float | None) -> Cut:
         if precision is None:
             return Cut(*self.default)

@@ -94,6 +94,7 @@ KINDS = {
     "ng-spec": Kind(groups, needs_tags=True, specific=True),
     "learnt": Kind(sequences, learnt=True),
     "stem-pairs": Kind(stem_pairs),
+    # A term bank may mix them all.
     "all": Kind(
         lambda words: joined([sequences(words), groups(words), stem_pairs(words)]), needs_tags=True
     ),

@@ -61,9 +61,8 @@ class Rules:
         other = self.table["other"].to_numpy()
         pairs = np.flatnonzero(other != NO_UNIT)
         rule = np.append(np.arange(len(unit)), pairs)
-        return matrix_of(np.append(unit, other[pairs]), rule, (self.units, len(unit))), 1 + (
-            other != NO_UNIT
-        )
+        conditions = matrix_of(np.append(unit, other[pairs]), rule, (self.units, len(unit)))
+        return conditions, np.where(other == NO_UNIT, 1, 2)
 
     def fired(self, present: Matrix) -> pl.DataFrame:
         """Each document, with each rule that it meets and that rule's columns."""

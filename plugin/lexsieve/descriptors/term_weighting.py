@@ -10,7 +10,6 @@ from lexsieve.core.arrays import Array
 from lexsieve.descriptors.calibration import (
     MIN_DOCUMENTS,
     Calibration,
-    Curve,
     Cut,
     folds,
     with_truth,
@@ -93,9 +92,8 @@ class TermWeighting(Scorer):
             return cls(Calibration.uncalibrated(Cut(0.5)), weights, Ranker.linear(np.ones(1), 0))
         features = _squashed(held_out)
         ranker = Ranker.fit(features, held_out["right"].to_numpy())
-        curve = Curve.of(held_out.with_columns(score=ranker(features)))
-        answers = sum(examples.answers[rest].nnz for _, rest in folds(len(examples)))
-        return cls(Calibration.of(Cut(curve.best_f1(answers)), {(0, 0): curve}), weights, ranker)
+        held_out = held_out.with_columns(score=ranker(features))
+        return cls(Calibration.at_best_f1(held_out, examples.answers), weights, ranker)
 
     def predict(self, counts: Matrix, cut: Cut) -> pl.DataFrame:
         candidates = self.weights.candidates(presence(counts))

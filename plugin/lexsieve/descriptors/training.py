@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import polars as pl
 
 from lexsieve.core.errors import LexsieveError, some, unknown
 from lexsieve.core.manifest import fingerprint
@@ -94,7 +93,7 @@ class Trainer:
         manifest = ModelManifest(
             model=self._recipe.model,
             tagger=tagger,
-            key=fingerprint(self._corpus.key, self._recipe, self.names, self._labels),
+            key=fingerprint(self._corpus.key, tagger, self._recipe, self.names, self._labels),
             descriptors=self.names,
             labels=[labels[0] for labels in self._labels],
             examples=column_counts(examples.answers).tolist(),
@@ -147,9 +146,7 @@ class Trainer:
                 scorer = self._scorer.fit(everything.take(np.intersect1d(rows, self._labelled)))
                 policy = Policy(scorer.calibration.cut(None), None, [])
                 chosen = policy.choose(scorer.predict(everything.counts[rest], policy.cut))
-                for document, descriptor in chosen.select(
-                    pl.col("document"), "descriptor"
-                ).iter_rows():
+                for document, descriptor in chosen.select("document", "descriptor").iter_rows():
                     assigned[rest[document]].append(self.names[descriptor])
                 advance(1)
         return assigned

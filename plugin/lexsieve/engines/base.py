@@ -13,6 +13,7 @@ import numpy as np
 from lexsieve.core.arrays import Array
 from lexsieve.core.errors import LexsieveError, unknown
 from lexsieve.engines.settings import RANGES, EngineSettings
+from lexsieve.formats.ids import trec_id
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ class Batch:
     words: Array  # how many each has
     descriptors: list[dict[str, str]] | None = None  # with their labels, for a field of their own
     fields: list[dict[str, str]] | None = None  # for an engine that `wants_fields`
+
+    def descriptor_tokens(self) -> list[str]:
+        """Each document's descriptors as one text, or nothing if the variant adds none."""
+        return [" ".join(map(trec_id, each)) for each in self.descriptors or ()]
 
 
 class IndexSize(NamedTuple):

@@ -9,7 +9,6 @@ from lexsieve.core.errors import LexsieveError
 from lexsieve.engines.base import Batch, Engine, Hits, IndexSize, bytes_in
 from lexsieve.engines.jvm import Jvm
 from lexsieve.engines.settings import EngineSettings
-from lexsieve.formats.ids import trec_id
 
 
 def anserini_jar() -> Path:
@@ -57,8 +56,7 @@ class Lucene(Engine):
         path = str(folder.resolve())
         self._jvm.call("create", path)
         for batch in batches:
-            descriptors = [" ".join(map(trec_id, each)) for each in batch.descriptors or ()]
-            self._jvm.call("add", path, batch.ids, batch.contents, descriptors)
+            self._jvm.call("add", path, batch.ids, batch.contents, batch.descriptor_tokens())
         return IndexSize(self._jvm.call("finish", path), bytes_in(folder))
 
     def search(self, folder: Path, queries: Sequence[str], depth: int) -> list[Hits]:

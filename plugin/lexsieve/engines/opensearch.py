@@ -1,7 +1,6 @@
 """OpenSearch. The index lives in the cluster, and its folder holds only its name."""
 
 import contextlib
-import copy
 import json
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,12 +13,11 @@ from lexsieve.engines import opensearch_bodies as bodies
 from lexsieve.engines.base import Batch, Engine, Hits, IndexSize
 from lexsieve.engines.opensearch_bodies import CONTENTS, DESCRIPTORS, POSITION, Body
 from lexsieve.engines.opensearch_client import Cluster
-from lexsieve.engines.opensearch_search import MOST_SUMMED, Searcher
+from lexsieve.engines.opensearch_search import Searcher
+from lexsieve.engines.opensearch_size import index_size
 from lexsieve.engines.settings import EngineSettings, language_name
 
 PREFIX, NAME_FILE = "lexsieve-", "opensearch-index.txt"
-STORED_FILES = ("fdt", "fdx", "fdm")
-POSTINGS_FILES = ("tim", "tip", "tmd", "doc", "pos", "pay", "psm")
 ALL_FIELDS = {
     "query": {"multi_match": {"query": "{{query}}", "type": "most_fields", "lenient": True}}
 }
@@ -80,18 +78,7 @@ class OpenSearch(Engine):
 
     def build(self, batches: Iterable[Batch], folder: Path) -> IndexSize:
         name = PREFIX + uuid.uuid4().hex
-        body = copy.deepcopy(self._mapping)
-        body["settings"] = {
-            "number_of_shards": 1,
-            **body["settings"],
-            "number_of_replicas": 0,
-            "refresh_interval": -1,
-            "max_result_window": MOST_SUMMED,
-        }
-        body["mappings"]["_meta"] = {"made_by": "lexsieve", "name": name}
-        properties = body["mappings"].setdefault("properties", {})
-        properties |= {POSITION: {"type": "integer", "index": False}}
-        properties.setdefault(DESCRIPTORS, {"type": "keyword"})
+        body = bodies.study_mapping(self._mapping, _mark(name))
         self._ask(self._client.indices.create, index=name, body=body)
         try:
             documents, fields = 0, set[str]()
@@ -101,21 +88,22 @@ class OpenSearch(Engine):
                 documents += len(rows)
                 fields.update(*rows)
             (folder / NAME_FILE).write_text(f"{name} {documents}")
-            for step in ("refresh", "forcemerge", "refresh", "flush"):
-                options = (
-                    {"max_num_segments": 1, "request_timeout": 86_400}
-                    if step == "forcemerge"
-                    else {}
-                )
-                self._ask(getattr(self._client.indices, step), index=name, **options)
+            self._merge(name)
             self._whole_index(folder)
-            return self._size(
-                name, int(body["settings"]["number_of_shards"]), fields - {POSITION, DESCRIPTORS}
-            )
+            shards = int(body["settings"]["number_of_shards"])
+            fields -= {POSITION, DESCRIPTORS}
+            return index_size(self._cluster, name, shards, fields, bool(self.settings.mapping))
         except BaseException:
             with contextlib.suppress(LexsieveError):
                 self._delete(name)
             raise
+
+    def _merge(self, name: str) -> None:
+        indices = self._client.indices
+        self._ask(indices.refresh, index=name)
+        self._ask(indices.forcemerge, index=name, max_num_segments=1, request_timeout=86_400)
+        self._ask(indices.refresh, index=name)
+        self._ask(indices.flush, index=name)
 
     def _rows(self, batch: Batch, first: int) -> Iterator[Body]:
         with_contents = (
@@ -125,13 +113,13 @@ class OpenSearch(Engine):
         )
         for place, contents in enumerate(batch.contents):
             row: Body = {POSITION: first + place}
-            row |= (
-                {name: text for name, text in batch.fields[place].items() if text}
-                if batch.fields
-                else {}
-            )
-            row |= {CONTENTS: contents} if with_contents else {}
-            yield row | ({DESCRIPTORS: list(batch.descriptors[place])} if batch.descriptors else {})
+            if batch.fields:
+                row |= {name: text for name, text in batch.fields[place].items() if text}
+            if with_contents:
+                row[CONTENTS] = contents
+            if batch.descriptors:
+                row[DESCRIPTORS] = list(batch.descriptors[place])
+            yield row
 
     def _add(self, name: str, rows: list[Body], ids: list[str]) -> None:
         def send(some: list[Body]) -> list[Body]:
@@ -143,34 +131,6 @@ class OpenSearch(Engine):
                 raise self._cluster.refusal(
                     f"document {document!r}: {reply['error'].get('reason')}"
                 )
-
-    def _size(self, name: str, shards: int, fields: set[str]) -> IndexSize:
-        postings = 0
-        for shard in range(shards) if fields else ():
-            probe = {"doc": dict.fromkeys(fields, "7 lexsieve"), "field_statistics": True}
-            vectors = self._ask(
-                self._client.termvectors, index=name, body=probe, preference=f"_shards:{shard}"
-            )
-            postings += sum(
-                max(field.get("field_statistics", {}).get("sum_doc_freq", 0), 0)
-                for field in vectors["term_vectors"].values()
-            )
-        stats = self._ask(
-            self._client.indices.stats,
-            index=name,
-            metric="segments",
-            include_segment_file_sizes=True,
-        )
-        files = {
-            kind: size["size_in_bytes"]
-            for kind, size in stats["_all"]["primaries"]["segments"]["file_sizes"].items()
-        }
-        stored, inverted = (
-            sum(files.get(kind, 0) for kind in kinds) for kinds in (STORED_FILES, POSTINGS_FILES)
-        )
-        if self.settings.mapping:
-            return IndexSize(postings, sum(files.values()), inverted, stored)
-        return IndexSize(postings, sum(files.values()) - stored)
 
     def holds(self, folder: Path) -> bool:
         name, documents = (folder / NAME_FILE).read_text().split()
@@ -191,15 +151,10 @@ class OpenSearch(Engine):
 
     def _delete(self, name: str) -> None:
         """Only an index that has our prefix, and bears our mark under this very name."""
-        found = (
-            self._ask(self._client.indices.get_mapping, index=name, ignore=404)
-            if name.startswith(PREFIX)
-            else {}
-        )
-        if found.get(name, {}).get("mappings", {}).get("_meta") == {
-            "made_by": "lexsieve",
-            "name": name,
-        }:
+        if not name.startswith(PREFIX):
+            return
+        found = self._ask(self._client.indices.get_mapping, index=name, ignore=404)
+        if found.get(name, {}).get("mappings", {}).get("_meta") == _mark(name):
             self._ask(self._client.indices.delete, index=name)
 
     def search(self, folder: Path, queries: Sequence[str], depth: int) -> Iterator[Hits]:
@@ -213,20 +168,10 @@ class OpenSearch(Engine):
             raise LexsieveError(
                 "RAND, PRUNE and tune need to know the analyser. Leave out --mapping."
             )
-        settings = self._mapping["settings"]
-        body: Body = {"analyzer": settings.get("analysis.analyzer.default.type")}
-        if not body["analyzer"]:
-            defined = {
-                f: {k.rpartition(".")[2]: v for k, v in settings.items() if f".filter.{f}." in k}
-                for f in settings["analysis.analyzer.default.filter"]
-            }
-            body = {
-                "tokenizer": "standard",
-                "filter": [definition or name for name, definition in defined.items()],
-            }
-        return [
-            token["token"]
-            for token in self._ask(self._client.indices.analyze, body=body | {"text": text})[
-                "tokens"
-            ]
-        ]
+        body = bodies.analysis_of(self._mapping) | {"text": text}
+        reply = self._ask(self._client.indices.analyze, body=body)
+        return [token["token"] for token in reply["tokens"]]
+
+
+def _mark(name: str) -> Body:
+    return {"made_by": "lexsieve", "name": name}

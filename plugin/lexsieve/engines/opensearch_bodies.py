@@ -14,6 +14,7 @@ CONTENTS = "contents"
 DESCRIPTORS = "descriptors"
 POSITION = "lexsieve_position"
 ORIGINAL = "_original"
+MOST_HITS = 1_000_000
 PLACEHOLDER = re.compile(r"\{\{\s*query\s*\}\}|#\$query##")
 DEFAULT_QUERY = {"query": {"match": {CONTENTS: "{{query}}"}}}
 # What a cluster reports about an index, or what would tie ours to a team's live ones.
@@ -83,6 +84,29 @@ def default_mapping(stemmer: str, stopwords: Iterable[str] | None, language: str
         ),
         "mappings": {"date_detection": False, "dynamic_templates": [{"text": text}]},
     }
+
+
+def analysis_of(mapping: Body) -> Body:
+    """The analyser of a `default_mapping`, as a request to analyse text names it."""
+    settings = mapping["settings"]
+    if language := settings.get("analysis.analyzer.default.type"):
+        return {"analyzer": language}
+    filters = [
+        {key.rpartition(".")[2]: v for key, v in settings.items() if f".filter.{name}." in key}
+        or name
+        for name in settings["analysis.analyzer.default.filter"]
+    ]
+    return {"tokenizer": "standard", "filter": filters}
+
+
+def study_mapping(mapping: Body, mark: Body) -> Body:
+    """The mapping for an index that is built once, and searched deeply."""
+    mapping = shipping_mapping(mapping, ())
+    fixed = {"number_of_replicas": 0, "refresh_interval": -1, "max_result_window": MOST_HITS}
+    mapping["settings"] = {"number_of_shards": 1, **mapping["settings"], **fixed}
+    mapping["mappings"]["_meta"] = mark
+    mapping["mappings"]["properties"][POSITION] = {"type": "integer", "index": False}
+    return mapping
 
 
 def shipping_mapping(mapping: Body, fields: Iterable[str]) -> Body:

@@ -8,10 +8,10 @@ import numpy as np
 
 from lexsieve.engines import opensearch_bodies as bodies
 from lexsieve.engines.base import Hits, best_hits
-from lexsieve.engines.opensearch_bodies import POSITION, Body
+from lexsieve.engines.opensearch_bodies import MOST_HITS, POSITION, Body
 from lexsieve.engines.opensearch_client import Cluster
 
-SEARCHES_AT_ONCE, WORDS_AT_ONCE, MOST_SUMMED = 20, 300, 1_000_000
+SEARCHES_AT_ONCE, WORDS_AT_ONCE = 20, 300
 HIT_PARTS = [
     f"responses.{part}"
     for part in ("status", "error", "timed_out", "_shards", "hits.hits._score", "hits.hits.fields")
@@ -29,7 +29,7 @@ class Searcher:
     def search(self, queries: Sequence[str], depth: int) -> Iterator[Hits]:
         for query, reply in zip(queries, self._replies(queries, depth), strict=True):
             too_long = "too_many" in json.dumps(reply.get("error", ""))
-            if too_long and self.is_sum and self.documents <= MOST_SUMMED:
+            if too_long and self.is_sum and self.documents <= MOST_HITS:
                 yield self._summed(query, depth)
             else:
                 yield self._hits(reply)
@@ -47,7 +47,7 @@ class Searcher:
 
     def _replies(self, queries: Sequence[str], depth: int) -> Iterator[Body]:
         ours = {
-            "size": min(depth, MOST_SUMMED),
+            "size": min(depth, MOST_HITS),
             "from": 0,
             "docvalue_fields": [POSITION],
             "stored_fields": "_none_",

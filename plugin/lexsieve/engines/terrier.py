@@ -16,7 +16,6 @@ from lexsieve.core.spelling import LONGEST_TERM, opaque_token
 from lexsieve.engines.base import Batch, Engine, Hits, IndexSize, bytes_in
 from lexsieve.engines.jvm import Jvm
 from lexsieve.engines.settings import EngineSettings, language_name
-from lexsieve.formats.ids import trec_id
 
 VERSION, HELPER_VERSION = "5.11", "0.0.8"
 JARS = [
@@ -75,26 +74,26 @@ class Terrier(Engine):
 
     def build(self, batches: Iterable[Batch], folder: Path) -> IndexSize:
         """Terrier must know the longest id first, and pulls its documents, so they wait in a file."""
-        lengths: dict[str, int] = {}
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            with (spool := Path(scratch, "documents.jsonl")).open("w") as file:
-                for batch in batches:
-                    columns = {"docno": batch.ids}
-                    if batch.descriptors:
-                        columns["descriptors"] = [
-                            " ".join(map(trec_id, each)) for each in batch.descriptors
-                        ]
-                    lengths = {
-                        key: max(lengths.get(key, 1), *(len(v.encode()) for v in values))
-                        for key, values in columns.items()
-                    }
-                    columns["text"] = [self._shortened(text) for text in batch.contents]
-                    file.writelines(
-                        json.dumps(dict(zip(columns, row, strict=True))) + "\n"
-                        for row in zip(*columns.values(), strict=True)
-                    )
+            spool = Path(scratch, "documents.jsonl")
+            lengths = self._spool(batches, spool)
             postings = self._jvm.call("build", str(spool.resolve()), str(folder.resolve()), lengths)
         return IndexSize(postings, bytes_in(folder) - (folder / "data.properties").stat().st_size)
+
+    def _spool(self, batches: Iterable[Batch], path: Path) -> dict[str, int]:
+        """Returns the most bytes that each stored field needs."""
+        lengths: dict[str, int] = {}
+        with path.open("w") as file:
+            for batch in batches:
+                columns = {"docno": batch.ids}
+                if batch.descriptors:
+                    columns["descriptors"] = batch.descriptor_tokens()
+                for name, values in columns.items():
+                    lengths[name] = max(lengths.get(name, 1), *(len(v.encode()) for v in values))
+                columns["text"] = [self._shortened(text) for text in batch.contents]
+                for row in zip(*columns.values(), strict=True):
+                    print(json.dumps(dict(zip(columns, row, strict=True))), file=file)
+        return lengths
 
     def search(self, folder: Path, queries: Sequence[str], depth: int) -> list[Hits]:
         texts = [self._shortened(query) for query in queries]

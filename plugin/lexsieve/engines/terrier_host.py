@@ -35,13 +35,10 @@ class TerrierHost:
             pt.java.add_option(option)
         pt.java.init()
         self._pt: Any = pt
+        has_own_list = language or stopwords is not None
         self._analysis = {
             "stemmer": language or stemmer,
-            "stopwords": list(stopwords)
-            if stopwords
-            else "none"
-            if language or stopwords is not None
-            else "terrier",
+            "stopwords": list(stopwords or ()) or ("none" if has_own_list else "terrier"),
             "tokeniser": "utf" if language else "english",
         }
         tokeniser = "UTFTokeniser" if language else "EnglishTokeniser"

@@ -1,6 +1,6 @@
 """Lines topics and documents up with the judgements, and says what it did."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import polars as pl
 
@@ -31,17 +31,14 @@ def judged_queries(topics: Topics, qrels: Qrels) -> tuple[dict[str, str], Qrels]
         log.warning(
             "Left out %d judged topic(s) that %s lacks.", len(judged) - len(names), topics.source
         )
-    return {
-        names[name]: query for name, query in queries.items() if name in names
-    }, qrels.of_topics([*names.values()])
+    renamed = {names[name]: query for name, query in queries.items() if name in names}
+    return renamed, qrels.of_topics(list(renamed))
 
 
-def _counts_by_position(queries: Iterable[str], judged: list[str]) -> bool:
-    names = [name.lstrip("0") for name in queries]
-    numbers = {name.lstrip("0") for name in judged}
-    return len(names) == len(judged) and numbers == {str(n + 1) for n in range(len(names))} != set(
-        names
-    )
+def _counts_by_position(queries: Collection[str], judged: Collection[str]) -> bool:
+    own, theirs = ({name.lstrip("0") for name in names} for names in (queries, judged))
+    positions = {str(number + 1) for number in range(len(queries))}
+    return len(queries) == len(judged) and theirs == positions and own != positions
 
 
 def possibly_judged(ids: pl.Series, qrels: Qrels) -> pl.Series:

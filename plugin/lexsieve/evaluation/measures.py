@@ -14,7 +14,14 @@ from lexsieve.core.errors import LexsieveError, excerpt
 CUTOFF = ParamInfo(dtype=int, default=1000, desc="documents below this rank are missed")
 
 
-class _DFI(Measure):
+class _Partial(Measure):
+    """A measure that gives NaN for the topics that it leaves out."""
+
+    def aggregator(self) -> MeanAgg:
+        return _MeanOfNumbers()
+
+
+class _DFI(_Partial):
     """Distance From Ideal: the rank sum of the relevant documents over its least possible value."""
 
     __name__ = NAME = "DFI"
@@ -22,9 +29,6 @@ class _DFI(Measure):
         "cutoff": CUTOFF,
         "missed": ParamInfo(dtype=str, default="penalise", choices=["penalise", "ignore"]),
     }
-
-    def aggregator(self) -> MeanAgg:
-        return _MeanOfNumbers()
 
 
 class _LevelP(Measure):
@@ -40,7 +44,7 @@ class _LevelR(_LevelP):
     __name__ = NAME = "LevelR"
 
 
-class _Kept(_DFI):
+class _Kept(_Partial):
     """Without judgements: the share of the baseline's top ten that is still in the top ten."""
 
     __name__ = NAME = "Kept"

@@ -30,6 +30,10 @@ class Qrels:
     def topics(self) -> list[str]:
         return self.table["topic"].unique(maintain_order=True).to_list()
 
+    @property
+    def are_all_relevant(self) -> bool:
+        return bool((self.table["grade"] > 0).all())
+
     def renamed(self, column: str, names: Mapping[str, str]) -> Self:
         changed = {old: new for old, new in names.items() if old != new}
         return (
@@ -150,8 +154,7 @@ def _positional(source: Source) -> pl.DataFrame:
                 None, "the last column counts ranks: this is a run. Are the arguments swapped?"
             )
         return table.select("line", topic="c0", doc="c1", grade="c2")
-    if table.select((pl.col("c2", "c3").cast(pl.Float64, strict=False).eq_missing(0)).all()).row(
-        0
-    ) == (True, True):
+    is_zero = pl.col("c2", "c3").cast(pl.Float64, strict=False).eq_missing(0)
+    if all(table.select(is_zero.all()).row(0)):
         return table.select("line", topic="c0", doc="c1", grade=pl.lit("1"))  # CACM's form
     return table.select("line", topic="c0", doc="c2", grade="c3")

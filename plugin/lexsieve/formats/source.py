@@ -5,12 +5,12 @@ import io
 import itertools
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from lexsieve.core.errors import InputError, LexsieveError
 from lexsieve.formats.packing import Unpacker
@@ -23,8 +23,9 @@ WINDOWS = "windows-1252"
 UTF_8 = re.compile(rb"(?:[\xc2-\xc5\xce-\xd1]|\xe2[\x80-\x8b])[\x80-\xbf]")
 
 
-def listed(paths: FilePath | Sequence[FilePath]) -> list[FilePath]:
-    return [paths] if isinstance(paths, str | PathLike) else list(paths)
+def listed(items: Any) -> list[Any]:
+    """One name or path may stand for a list of one."""
+    return [items] if isinstance(items, str | PathLike) else list(items)
 
 
 class Source:

@@ -55,7 +55,7 @@ def read_topics(
             smart = is_smart(source)
             queries = queries_of(
                 _smart_rows(source) if smart else _rows(source),
-                topic_fields,
+                listed(topic_fields),
                 source.name,
                 clean_topics,
                 queries,

@@ -10,6 +10,7 @@ import pyterrier as pt
 from lexsieve.core.errors import LexsieveError, some
 from lexsieve.formats.document import Document
 from lexsieve.formats.rows import Row, text_of
+from lexsieve.formats.source import listed
 from lexsieve.integrations.ir_measures import DFI, LevelP, LevelR
 from lexsieve.study.rewrite import rewrite
 from lexsieve.variants.parser import parse_variant
@@ -22,7 +23,7 @@ class _Stage(pt.Transformer):  # type: ignore[misc, unused-ignore]
     adds: Sequence[str] = ()
 
     def __init__(self, fields: Sequence[str]) -> None:
-        self.fields = [fields] if isinstance(fields, str) else list(fields)
+        self.fields = listed(fields)
 
     def _documents(self, rows: Iterable[Row]) -> Iterator[Document]:
         """Numbered afresh, as results may hold one document many times."""

@@ -136,7 +136,6 @@ def precision_recall(comparison: Comparison) -> Figure:
         list(lines.values()), ["run"] * len(lines), loc="upper right", ncols=1 + (len(lines) > 4)
     )
     for text, name in zip(legend.get_texts(), lines, strict=True):
-        text.set_text(
-            "".join(filter(str.isprintable, name))
-        )  # given as a label, _name would be hidden
+        # Given as a label, a name that starts with _ would be hidden.
+        text.set_text("".join(filter(str.isprintable, name)))
     return figure

@@ -57,16 +57,22 @@ def _dfi(comparison: Comparison, name: str) -> dict[str, dict[str, float]]:
 
 def to_csv(comparison: Comparison, by_topic: bool = False) -> str:
     records = comparison.records(by_topic)
-    for record in [] if by_topic else records:
-        for measure, figures in _dfi(comparison, record["run"]).items():
-            record |= {f"{measure} {key} (all runs)": value for key, value in figures.items()}
-        for each in comparison.plan.shown:
-            if change := comparison.changes(each).get(record["run"]):
-                record |= {f"{each} {key}": value for key, value in vars(change).items()}
+    if not by_topic:
+        records = [record | _details(comparison, record["run"]) for record in records]
     columns = list(dict.fromkeys(key for record in records for key in record))
     return csv_text(
         [columns, *([record.get(column, "") for column in columns] for record in records)]
     )
+
+
+def _details(comparison: Comparison, run: str) -> dict[str, float]:
+    details: dict[str, float] = {}
+    for name, figures in _dfi(comparison, run).items():
+        details |= {f"{name} {key} (all runs)": value for key, value in figures.items()}
+    for measure in comparison.plan.shown:
+        if change := comparison.changes(measure).get(run):
+            details |= {f"{measure} {key}": value for key, value in vars(change).items()}
+    return details
 
 
 def unjudged_csv(comparison: Comparison) -> str:

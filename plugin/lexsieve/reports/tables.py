@@ -1,7 +1,7 @@
 """A Comparison as tables of finished text, which every format then lays out in its own way."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ir_measures import Measure, SumAgg
@@ -16,6 +16,9 @@ class Cell:
     text: str
     significant: bool = False
     best: bool = False
+
+
+Column = tuple[str, list[Cell]]  # with its header
 
 
 @dataclass(frozen=True)
@@ -46,48 +49,48 @@ def abbreviated(count: float) -> str:
 def summary_table(comparison: Comparison, narrow: bool = False) -> Table:
     """One row a run. `narrow` rounds sizes and DFI so that a whole study fits a terminal."""
     runs = comparison.runs
-    columns: list[tuple[str, list[Cell]]] = []
-
-    def add(header: str, text_of: Callable[[str], str]) -> None:
-        columns.append((header, [Cell(text_of(run)) for run in runs]))
-
-    add("run", str)
-    sizes = {name: run.size for name, run in runs.items() if run.size}
-    for header, field in (("words", "words"), ("bytes", "index_bytes")) if sizes else ():
-        counts = {name: getattr(size, field) for name, size in sizes.items()}
-        columns.append(
-            (header, [Cell(abbreviated(n) if narrow else f"{n:,}") for n in counts.values()])
-        )
-        shares = [n / max(counts[_reference(comparison, name)], 1) for name, n in counts.items()]
-        columns.append(("%", [Cell(f"{share:.0%}") for share in shares]))
-    split = {name: size for name, size in sizes.items() if size.stored_bytes is not None}
-    for header, field in (
-        (("postings B", "postings_bytes"), ("stored B", "stored_bytes")) if split else ()
-    ):
-        columns.append(
-            (
-                header,
-                [
-                    Cell(abbreviated(getattr(split[run], field)) if run in split else "")
-                    for run in runs
-                ],
-            )
-        )
+    sizes = _size_columns(comparison, narrow)
+    columns = [_column("run", runs), *sizes]
     if not comparison.plan.judged:
-        add("lost", lambda run: str(len(comparison.lost(run))))
-    add("hits", lambda run: number(runs[run].hits.mean(), 0))
+        columns.append(_column("lost", (len(comparison.lost(run)) for run in runs)))
+    columns.append(_column("hits", (number(run.hits.mean(), 0) for run in runs.values())))
     for measure in comparison.plan.shown:
         places = _places(measure, narrow and bool(sizes))
         columns.append((str(measure), _means(comparison, measure, places, marked=not narrow)))
         if measure.NAME == "DFI" and can_pick_winner(measure):
             tallies = [comparison.tally(run, measure) for run in runs]
             columns += [
-                ("median", [Cell(number(comparison.median(run, measure), places)) for run in runs]),
-                ("wins", [Cell(str(tally.wins)) for tally in tallies]),
-                ("ties", [Cell(str(tally.ties)) for tally in tallies]),
+                _column(
+                    "median", (number(comparison.median(run, measure), places) for run in runs)
+                ),
+                _column("wins", (tally.wins for tally in tallies)),
+                _column("ties", (tally.ties for tally in tallies)),
             ]
     headers, cells = zip(*columns, strict=True)
     return Table(list(headers), [list(row) for row in zip(*cells, strict=True)])
+
+
+def _column(header: str, values: Iterable[object]) -> Column:
+    return header, [Cell(str(value)) for value in values]
+
+
+def _size_columns(comparison: Comparison, narrow: bool) -> list[Column]:
+    sizes = {name: run.size.known() for name, run in comparison.runs.items() if run.size}
+    if not sizes:
+        return []
+    columns = []
+    for header, field in (("words", "words"), ("bytes", "index_bytes")):
+        counts = {name: size[field] for name, size in sizes.items()}
+        shares = [n / max(counts[_reference(comparison, name)], 1) for name, n in counts.items()]
+        columns += [
+            _column(header, (abbreviated(n) if narrow else f"{n:,}" for n in counts.values())),
+            _column("%", (f"{share:.0%}" for share in shares)),
+        ]
+    for header, field in (("postings B", "postings_bytes"), ("stored B", "stored_bytes")):
+        texts = [abbreviated(size[field]) if field in size else "" for size in sizes.values()]
+        if any(texts):
+            columns.append(_column(header, texts))
+    return columns
 
 
 def size_table(comparison: Comparison) -> Table:
@@ -105,16 +108,10 @@ def size_table(comparison: Comparison) -> Table:
     rows = []
     for name, figures in sizes.items():
         pairs = zip(figures, sizes[_reference(comparison, name)], (1, 2, 0, 2), strict=True)
-        rows.append(
-            [
-                name,
-                *(
-                    text
-                    for own, whole, places in pairs
-                    for text in (f"{own:,.{places}f}", f"{own / (whole or 1):.0%}")
-                ),
-            ]
-        )
+        row = [name]
+        for own, whole, places in pairs:
+            row += [f"{own:,.{places}f}", f"{own / (whole or 1):.0%}"]
+        rows.append(row)
     return Table.of_text(
         ["run", "words a document", "%", "text MB", "%", "postings", "%", "index MB", "%"], rows
     )

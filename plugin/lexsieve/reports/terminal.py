@@ -17,9 +17,9 @@ from lexsieve.reports.tables import Table, changes_table, size_table, summary_ta
 WIDTH, LONGEST_NAME = 100, 36
 
 
-def to_text(comparison: Comparison, by_topic: bool = False, styled: bool = False) -> str:
+def to_text(comparison: Comparison, by_topic: bool = False) -> str:
     if by_topic:
-        return lay_out(topics_table(comparison), styled=styled)
+        return lay_out(topics_table(comparison))
     changes = changes_table(comparison)
     tested: list[Table | str] = (
         [method(comparison), changes] if changes.rows and comparison.plan.judged else []
@@ -29,7 +29,6 @@ def to_text(comparison: Comparison, by_topic: bool = False, styled: bool = False
         summary_table(comparison, narrow=True),
         *tested,
         *conclusions(comparison),
-        styled=styled,
     )
 
 
@@ -37,10 +36,10 @@ def to_size_table(comparison: Comparison, by_topic: bool = False) -> str:
     return lay_out(size_table(comparison))
 
 
-def lay_out(*items: Table | str, styled: bool = False) -> str:
+def lay_out(*items: Table | str) -> str:
     """Tables and paragraphs, with a blank line between them."""
     text = io.StringIO()
-    console = Console(file=text, width=WIDTH, force_terminal=styled, force_jupyter=False)
+    console = Console(file=text, width=WIDTH, force_terminal=False, force_jupyter=False)
     for item in items:
         for block in _blocks(item) if isinstance(item, Table) else [_text(item)]:
             console.print(block)
@@ -48,8 +47,8 @@ def lay_out(*items: Table | str, styled: bool = False) -> str:
     return "\n".join(map(str.rstrip, text.getvalue().rstrip().split("\n"))) + "\n"
 
 
-def _text(text: str, style: str = "") -> Text:
-    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text), style)
+def _text(text: str) -> Text:
+    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text))
 
 
 def _blocks(table: Table) -> Iterator[rich.table.Table]:
@@ -82,5 +81,5 @@ def _block(table: Table, columns: list[int], widths: list[int]) -> rich.table.Ta
             _text(table.headers[column]), justify=side, max_width=LONGEST_NAME, overflow="fold"
         )
     for row in table.rows:
-        block.add_row(*(_text(row[column].text, "bold" * row[column].best) for column in columns))
+        block.add_row(*(_text(row[column].text) for column in columns))
     return block

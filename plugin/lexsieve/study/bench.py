@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, as_completed
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -13,15 +14,17 @@ import polars as pl
 from lexsieve import __version__
 from lexsieve.core.manifest import fingerprint
 from lexsieve.core.progress import progress
-from lexsieve.core.workers import threads
+from lexsieve.core.workers import Workers, threads, worker_count
 from lexsieve.engines.base import Batch, Engine
 from lexsieve.engines.index import Index
 from lexsieve.evaluation.judge import TOP, Judge, Scored, Size
 from lexsieve.evaluation.plan import Plan
 from lexsieve.formats.qrels import SCHEMA, Qrels
 from lexsieve.formats.runs import Run
+from lexsieve.study.collection import Collection
 from lexsieve.study.inputs import Inputs
 from lexsieve.study.output import Output
+from lexsieve.tagging.shard import TaggedShard
 from lexsieve.tagging.store import Store
 from lexsieve.variants.categories import OURS
 from lexsieve.variants.context import Context
@@ -57,24 +60,21 @@ class Trial:
 
 class Bench:
     def __init__(
-        self, inputs: Inputs, plan: Plan, store: Store, output: Output, depth: int
+        self, inputs: Inputs, plan: Plan, store: Store, output: Output, depth: int, workers: Workers
     ) -> None:
-        self._inputs = inputs
-        self._plan = plan
-        self._store = store
-        self._output = output
-        self._depth = depth
+        self._inputs, self._plan, self._store, self._output = inputs, plan, store, output
+        self._depth, self._workers = depth, workers
         self.judge = Judge(inputs.qrels or NO_JUDGEMENTS, list(inputs.queries), plan.computed)
         self._stopped = threading.Event()
         self._advance: Callable[[int], None] = lambda steps: None
 
-    def score_all(self, trials: list[Trial], workers: int) -> dict[str, Scored]:
+    def score_all(self, trials: list[Trial]) -> dict[str, Scored]:
         steps = len(self._store.manifest.shards) + 1
         baselines: dict[str, Future[Scored]] = {}
         futures = {}
         with (
             progress("Indexing and searching", steps * len(trials)) as self._advance,
-            threads(workers) as pool,
+            threads(worker_count(self._workers)) as pool,
         ):
             try:
                 for trial in self._longest_first(trials):
@@ -103,9 +103,8 @@ class Bench:
     def _score(self, trial: Trial, baseline: Future[Scored] | None) -> Scored:
         index = self.index(trial)
         run = self._run(trial, index)
-        scored = (
-            self.judge if self._plan.judged else self._judge_by_baseline(run, baseline)
-        ).score(run)
+        judge = self.judge if self._plan.judged else self._judge_by_baseline(run, baseline)
+        scored = judge.score(run)
         self._advance(1)
         return replace(scored, size=size_of(index), group=trial.group)
 
@@ -145,14 +144,18 @@ class Bench:
         )
 
     def _batches(self, trial: Trial) -> Iterator[Batch]:
-        for shard in self._store:
+        work = partial(_batch, trial.variant, trial.engine.wants_fields)
+        descriptors = self._inputs.descriptors
+        is_portable = trial.variant.is_portable() and descriptors.is_portable()
+        if isinstance(self._workers, str) and is_portable:
+            context = Context(trial.context.fields, descriptors)
+            batches = Collection(self._store, workers=self._workers).map(partial(work, context))
+        else:  # each core has a variant already
+            batches = map(partial(work, trial.context), self._store)
+        for batch in batches:
             if self._stopped.is_set():
                 raise InterruptedError
-            text = Rewritten(shard, trial.variant, trial.context)
-            named = text.fields() if trial.engine.wants_fields else None
-            yield Batch(
-                shard.catalogue.ids, text.contents(), text.word_counts(), text.descriptors(), named
-            )
+            yield batch
             self._advance(1)
 
     def _run(self, trial: Trial, index: Index) -> Run:
@@ -172,6 +175,14 @@ class Bench:
         found = index.run(trial.engine, queries, self._depth)
         self._output.write(trial.run_file, found.to_trec(trial.name), key)
         return found
+
+
+def _batch(variant: Variant, with_fields: bool, context: Context, shard: TaggedShard) -> Batch:
+    text = Rewritten(shard, variant, context)
+    fields = text.fields() if with_fields else None
+    return Batch(
+        shard.catalogue.ids, text.contents(), text.word_counts(), text.descriptors(), fields
+    )
 
 
 def size_of(index: Index) -> Size:

@@ -1,15 +1,17 @@
 """Documents as tagged shards: from a store, into one, or tagged on the way."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from lexsieve.core.paths import as_path
-from lexsieve.core.workers import Workers, in_order
+from lexsieve.core.workers import Workers, in_order, worker_count
 from lexsieve.formats.document import Document, Layout
 from lexsieve.formats.documents import read_documents
 from lexsieve.formats.source import FilePath
@@ -32,21 +34,28 @@ class Collection:
     workers: Workers = None
     default_tagger: str = BUILT_IN
     fields: Sequence[str] = ()  # that some document must have
-    on_read: Callable[[Document], object] | None = (
-        None  # sees each document that is not from a store
-    )
+    on_read: Callable[[Document], object] | None = None  # not for those of a store
 
     def given_store(self) -> Store | None:
-        return (
-            self.documents
-            if isinstance(self.documents, Store)
-            else existing_store(self._paths(), self.tagger)
-        )
+        if isinstance(self.documents, Store):
+            return self.documents
+        return existing_store(self._paths(), self.tagger)
 
     def new_store(self, folder: Path) -> Store:
         tagger = self.tagger or self.default_tagger
         check = Store.require_english if self._must_be_english() else lambda store: None
         return build_store(self._watched(), folder, tagger, self.workers, check)
+
+    @contextmanager
+    def stored(self) -> Iterator[tuple["Collection", Store]]:
+        """For work that takes two passes. A temporary store is out of a cluster's reach."""
+        if store := self.given_store():
+            yield self, store
+            return
+        local = replace(self, workers=worker_count(self.workers))
+        with TemporaryDirectory() as folder:
+            store = local.new_store(Path(folder))
+            yield replace(local, documents=store), store
 
     def check(self) -> None:
         """Read files through first, so that no output comes before a refusal. A stream cannot be."""
@@ -76,8 +85,8 @@ class Collection:
             shards = sharded(self._watched())
             first = list(islice(shards, 1))
             tagger = self.tagger or self.default_tagger
-            for shard in () if self._is_in_files() else first:
-                check_fields(self.fields, sorted(shard.field_names))
+            if first and not self._is_in_files():
+                check_fields(self.fields, sorted(first[0].field_names))
             if self._must_be_english():
                 require_english(first)
             load = partial(tag_shard, tagger)

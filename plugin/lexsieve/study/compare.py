@@ -1,9 +1,7 @@
 """Compares run files from any system."""
 
-import shlex
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -53,9 +51,7 @@ def compare(
     scored, ids = _score(paths, judgements, names, plan, encoding)
     if ids and (matched := respelt(judgements, ids)) is not judgements:
         scored, _ = _score(paths, matched, names, plan, encoding)
-    comparison = Comparison(
-        scored, names, plan, queries, bool((judgements.table["grade"] > 0).all())
-    )
+    comparison = Comparison(scored, names, plan, queries, judgements.are_all_relevant)
     for name in scored:
         if missing := len(comparison.without_hits(name)):
             log.warning(
@@ -65,19 +61,11 @@ def compare(
                 len(names),
             )
     if out:
-        options = {
-            "qrels": qrels,
-            "topics": topics,
-            "topic_fields": ",".join(topic_fields) if topics else None,
-        }
-        _report(
-            comparison,
-            Path(out),
-            documents,
-            encoding,
-            pdf,
-            _command(paths, options | asdict(plan.decision)),
-        )
+        from lexsieve.study.compare_report import report_on_runs
+
+        fields = ",".join(listed(topic_fields)) if topics else None
+        options = {"qrels": qrels, "topics": topics, "topic_fields": fields, "encoding": encoding}
+        report_on_runs(comparison, paths.values(), options, listed(documents), Path(out), pdf)
     return comparison
 
 
@@ -104,9 +92,8 @@ def _score(
 
     def score(path: FilePath) -> tuple[Scored, list[str]]:
         run = _with_judged_topics(read_run(path, encoding), judged, path, qrels.source)
-        return judge.score(run), possibly_judged(
-            run.table["doc"], qrels
-        ).to_list() if has_numbers else []
+        ids = possibly_judged(run.table["doc"], qrels).to_list() if has_numbers else []
+        return judge.score(run), ids
 
     scored, ids, workers = {}, set[str](), min(worker_count(None), 4)
     with threads(workers) as pool, progress("Scoring", len(paths)) as advance:
@@ -126,38 +113,3 @@ def _with_judged_topics(run: Run, judged: list[str], path: FilePath, qrels: str)
         raise InputError(path, None, f"{problem} Check that they belong together.")
     changed = {old: new for old, new in names.items() if old != new}
     return Run(run.table.with_columns(pl.col("topic").replace(changed))) if changed else run
-
-
-def _command(paths: dict[str, FilePath], options: dict[str, Any]) -> str:
-    words = ["lexsieve", "compare", *map(str, paths.values())]
-    for name, value in options.items():
-        option = "-m" if name == "measures" else "--" + name.replace("_", "-")
-        for item in value if isinstance(value, tuple) else [] if value is None else [value]:
-            words += [option, str(item)]
-    return shlex.join(words)
-
-
-def _report(
-    comparison: Comparison,
-    out: Path,
-    documents: Sequence[FilePath],
-    encoding: str | None,
-    pdf: bool,
-    command: str,
-) -> None:
-    from lexsieve.core.locks import locked
-    from lexsieve.formats.document import Layout
-    from lexsieve.reports.cases import Case, Evidence
-    from lexsieve.study.evidence import evidence_from_documents
-    from lexsieve.study.output import Output
-    from lexsieve.study.report import REPORT_FILES, write_report
-    from lexsieve.tagging.store import documents_of
-
-    def gather(cases: list[Case]) -> Evidence:
-        texts = documents_of(documents, Layout(encoding=encoding)) if documents else ()
-        return evidence_from_documents(comparison, cases, texts)
-
-    with locked(out):
-        output = Output(out)
-        output.check_free(REPORT_FILES)
-        write_report(comparison, output, gather, command, {}, pdf)

@@ -18,7 +18,7 @@ from lexsieve.descriptors.model import DescriptorModel, Policy, check_replaceabl
 from lexsieve.descriptors.paper import PaperRow, paper_table
 from lexsieve.descriptors.training import Recipe, Trainer
 from lexsieve.formats.document import Layout
-from lexsieve.formats.source import FilePath
+from lexsieve.formats.source import FilePath, listed
 from lexsieve.formats.vocabulary import read_vocabulary
 from lexsieve.study.collection import Collection, Documents
 from lexsieve.study.definition import settings_of
@@ -87,7 +87,7 @@ def _prepared(
     )
     return (
         loaded,
-        loaded.policy(top, precision, [exclude] if isinstance(exclude, str) else exclude),
+        loaded.policy(top, precision, listed(exclude)),
         collection,
     )
 

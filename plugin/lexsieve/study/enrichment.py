@@ -1,7 +1,7 @@
 """Supplies the descriptors behind GOLD and DESC."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from lexsieve.formats.source import FilePath
 from lexsieve.formats.vocabulary import read_vocabulary
 from lexsieve.tagging.shard import TaggedShard
 from lexsieve.tagging.store import Store
+from lexsieve.tagging.tagger import TOKENS_ONLY
 from lexsieve.variants.context import Labelled
 from lexsieve.variants.expression import Variant
 
@@ -24,30 +25,38 @@ class Descriptors:
     def __init__(
         self, model: Any = None, vocabulary: FilePath | None = None, workers: Workers = None
     ) -> None:
-        self._vocabulary = read_vocabulary(vocabulary)
-        self._workers = workers
+        self._vocabulary, self._workers = read_vocabulary(vocabulary), workers
+        self._learns_from: Store | None = None
         self.model = None
         if model:
             from lexsieve.descriptors.loading import load_descriptor_model
 
             self.model = load_descriptor_model(model)
-        self.store: Store | None = None
+
+    def needs_tags(self) -> bool:
+        return self.model is not None and self.model.manifest.tagger != TOKENS_ONLY
+
+    def is_portable(self) -> bool:
+        """What is learnt from the whole collection stays in this process."""
+        return self._learns_from is None
 
     def key(self, variant: Variant) -> str:
         """Stands for all that this adds to the variant's text."""
         used = set(variant.categories()) & {"GOLD", "DESC"}
         return fingerprint(self._vocabulary, self.model and self.model.manifest.key) if used else ""
 
-    def needs_own(self, variants: Iterable[Variant]) -> bool:
+    def needs_own(self, variant: Variant) -> bool:
         """Whether the documents must come with descriptors."""
-        used = {category for variant in variants for category in variant.categories()}
-        return "GOLD" in used or ("DESC" in used and not self.model)
+        return "GOLD" in variant.categories() or self._learns(variant)
 
-    def check(self, store: Store, variants: Iterable[Variant]) -> None:
-        self.store = store
-        if self.needs_own(variants) and not any(
-            any(store.catalogue(e).descriptors) for e in store.manifest.shards
-        ):
+    def _learns(self, variant: Variant) -> bool:
+        return "DESC" in variant.categories() and not self.model
+
+    def attach(self, store: Store, variants: Sequence[Variant]) -> None:
+        """Check that the collection has what these variants need of it."""
+        if any(map(self._learns, variants)):
+            self._learns_from = store
+        if any(map(self.needs_own, variants)) and not store.has_descriptors():
             raise LexsieveError(
                 "no document has descriptors for GOLD, or to learn DESC from. "
                 "Name their field with --descriptor-field, or give --descriptor-model."
@@ -83,12 +92,7 @@ class Descriptors:
         from lexsieve.descriptors.corpus import Corpus
         from lexsieve.descriptors.training import Recipe, Trainer
 
-        if not self.store:
+        if not (store := self._learns_from):
             raise LexsieveError("here DESC needs a model. Give --descriptor-model.")
-        trainer = Trainer(
-            Corpus.of(self.store), self._vocabulary, Recipe(), worker_count(self._workers)
-        )
-        ids = [
-            name for entry in self.store.manifest.shards for name in self.store.catalogue(entry).ids
-        ]
-        return dict(zip(ids, trainer.cross_fitted(), strict=True))
+        trainer = Trainer(Corpus.of(store), self._vocabulary, Recipe(), worker_count(self._workers))
+        return dict(zip(store.ids(), trainer.cross_fitted(), strict=True))

@@ -5,11 +5,9 @@ from pathlib import Path
 from lexsieve.core.errors import InputError
 from lexsieve.core.manifest import Manifest
 from lexsieve.study.definition import Study
-from lexsieve.study.output import Output
 from lexsieve.study.statistics import load_statistics
 from lexsieve.tagging.store import Store
 from lexsieve.tagging.tagger import load_tagger
-from lexsieve.variants.context import Context
 from lexsieve.variants.terms import Statistics
 
 STUDY_FILE, FROZEN = "study.toml", "frozen"
@@ -22,17 +20,12 @@ class FrozenManifest(Manifest):
     statistics: str | None  # a file in the results folder, for the first engine
 
 
-def freeze(output: Output, store: Store, context: Context, prunes: bool) -> None:
-    path = None
-    if prunes:
-        context.statistics()
-        path = getattr(context.statistics, "path", None)
-    name = path.relative_to(output.folder).as_posix() if path else None
+def freeze(folder: Path, store: Store, statistics: Path | None) -> None:
     FrozenManifest(
         tagger=store.manifest.tagger,
         tagger_identity=store.manifest.tagger_identity,
-        statistics=name,
-    ).write(output.folder / FROZEN)
+        statistics=statistics.relative_to(folder).as_posix() if statistics else None,
+    ).write(folder / FROZEN)
 
 
 class Frozen:

@@ -60,25 +60,20 @@ class Inputs:
     def store(self, folder: Path, workers: Workers) -> Store:
         """Tag the documents, once they have passed every check. Respells `qrels` to match them."""
         study = self._study
-        store = existing_store(study.documents, study.tagger)
-        self._is_given = bool(store)
-        if store:
-            self._check(store)
+        if store := existing_store(study.documents, study.tagger):
+            self._check(store)  # its language has passed already, or its maker insisted
             return store
-        return build_store(
-            self._documents(), folder, study.tagger or BUILT_IN, workers, self._check
-        )
+        tagger = study.tagger or BUILT_IN
+        return build_store(self._documents(), folder, tagger, workers, self._check_new)
+
+    def _check_new(self, store: Store) -> None:
+        if not self._study.tagger and any(map(Variant.needs_tags, self._variants)):
+            store.require_english()
+        self._check(store)
 
     def _check(self, store: Store) -> None:
         check_fields(self._study.rewrite_fields, store.manifest.fields)
-        # A store that was given has passed already, or its maker insisted.
-        if (
-            not self._study.tagger
-            and not self._is_given
-            and any(map(Variant.needs_tags, self._variants))
-        ):
-            store.require_english()
-        self.descriptors.check(store, self._variants)
+        self.descriptors.attach(store, self._variants)
         if self._study.expect_documents not in (None, len(store)):
             raise LexsieveError(
                 f"found {len(store):,} documents, not {self._study.expect_documents:,}. Check the folders."

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from lexsieve.core.errors import LexsieveError, unknown
 from lexsieve.core.workers import Workers
 from lexsieve.formats.document import Document, Layout
 from lexsieve.formats.rows import Row
-from lexsieve.formats.source import FilePath
+from lexsieve.formats.source import FilePath, listed
 from lexsieve.study.collection import Collection, Documents
 from lexsieve.study.definition import Study, settings_of
 from lexsieve.study.enrichment import Descriptors
@@ -60,48 +59,35 @@ def rewrite(
         chosen, tagger, rewrite_fields = frozen.study, frozen.tagger, frozen.study.rewrite_fields
         descriptor_model, vocabulary = chosen.descriptor_model, chosen.vocabulary
         settings = {name: getattr(chosen, name) for name in FROZEN_LAYOUT} | settings
-    parsed = _the_one([variant] if variant else chosen.variants)
+    parsed, fields = _the_one([variant] if variant else chosen.variants), listed(rewrite_fields)
     layout = settings_of(Layout, settings)
     descriptors = Descriptors(descriptor_model, vocabulary, workers)
+    default_tagger = BUILT_IN if parsed.needs_tags() or descriptors.needs_tags() else TOKENS_ONLY
+    collection = Collection(documents, layout, tagger, workers, default_tagger, fields)
     originals = deque[Document]()
-    needs_tags = parsed.needs_tags() or (
-        descriptors.model and descriptors.model.manifest.tagger != TOKENS_ONLY
-    )
-    collection = Collection(
-        documents, layout, tagger, workers, BUILT_IN if needs_tags else TOKENS_ONLY, rewrite_fields
-    )
     if format != "contents":
-        layout = replace(layout, text_fields=layout.text_fields or tuple(rewrite_fields))
+        layout = replace(layout, text_fields=layout.text_fields or tuple(fields))
         collection = replace(collection, layout=layout, on_read=originals.append)
-    context = Context(rewrite_fields, descriptors)
-    used = set(parsed.categories())
+    context, used = Context(fields, descriptors), set(parsed.categories())
 
     with ExitStack() as stack:
         # A frozen study counts nothing, so that no document's text depends on its batch.
-        learns = not frozen and ("PRUNE" in used or descriptors.needs_own([parsed]))
-        if learns:
-            store = collection.given_store() or collection.new_store(
-                Path(stack.enter_context(TemporaryDirectory()))
-            )
-            collection = Collection(store, fields=rewrite_fields)
-            descriptors.check(store, [parsed])
+        if not frozen and ("PRUNE" in used or descriptors.needs_own(parsed)):
+            collection, store = stack.enter_context(collection.stored())
+            descriptors.attach(store, [parsed])
         collection.check()
-        if analyses := used & {"RAND", "PRUNE"}:
+        if used & {"RAND", "PRUNE"}:
             from lexsieve.study.engines import engines_of
             from lexsieve.study.statistics import TermStatistics
 
             analyser = stack.enter_context(engines_of(chosen)[0])
             context = replace(context, analyse=analyser.terms)
             if "PRUNE" in used:
-                context = replace(
-                    context,
-                    statistics=frozen.statistics
-                    if frozen
-                    else TermStatistics(store, analyser, None),
-                )
+                statistics = frozen.statistics if frozen else TermStatistics(store, analyser, None)
+                context = replace(context, statistics=statistics)
         job = _Job(parsed, context, descriptors, by_field=format != "contents")
-        # An engine, or what was learnt from the whole collection, cannot travel to a worker.
-        for result in map(job, collection) if analyses or learns else collection.map(job):
+        is_portable = parsed.is_portable() and descriptors.is_portable()
+        for result in collection.map(job) if is_portable else map(job, collection):
             sources = [originals.popleft() for _ in result.ids] if originals else None
             yield from rows_of(result, sources, context, format, keep_original)
 

@@ -27,5 +27,5 @@ def run(
     """
     study = study_of(documents, settings)
     with prepared(study, Path(out), workers) as setup:
-        scored = setup.bench.score_all(setup.trials, setup.workers)
+        scored = setup.bench.score_all(setup.trials)
         return setup.report(scored, study, pdf, FITTED * study.fitted)

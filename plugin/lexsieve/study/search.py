@@ -10,7 +10,7 @@ import polars as pl
 from lexsieve.core.errors import InputError, LexsieveError, excerpt
 from lexsieve.engines.index import Index, IndexManifest
 from lexsieve.engines.registry import engine_class
-from lexsieve.formats.source import FilePath
+from lexsieve.formats.source import FilePath, listed
 
 
 class Hit(NamedTuple):
@@ -29,6 +29,7 @@ def search(
     """
     if not 1 <= hits < 2**31:
         raise LexsieveError(f"--hits must be 1 or more, not {hits}.")
+    descriptors = listed(descriptors)
     opened = Index.open(Path(index))
     documents = opened.documents()
     names = pl.concat_list("descriptors", "labels").list.eval(pl.element().str.to_lowercase())

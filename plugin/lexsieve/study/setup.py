@@ -42,11 +42,12 @@ class Setup:
     output: Output
     bench: Bench
     trials: list[Trial]
+    statistics: TermStatistics  # the first engine's
     workers: int
 
     def report(self, scored: dict[str, Scored], study: Study, pdf: bool, note: str) -> Comparison:
         inputs, output = self.inputs, self.output
-        only_relevant = bool(inputs.qrels and (inputs.qrels.table["grade"] > 0).all())
+        only_relevant = inputs.qrels is not None and inputs.qrels.are_all_relevant
         controls = {
             trial.name: [replace(trial, variant=each).name for each in found]
             for trial in self.trials
@@ -56,7 +57,7 @@ class Setup:
             scored, list(inputs.queries), self.plan, inputs.queries, only_relevant, controls, note
         )
         prunes = any("PRUNE" in trial.variant.categories() for trial in self.trials)
-        freeze(output, self.store, self.trials[0].context, prunes)
+        freeze(output.folder, self.store, self.statistics.saved() if prunes else None)
         _save_study(study, output)
         rewrites = {trial.name: (trial.variant, trial.context) for trial in self.trials}
         engines = {trial.engine.name: _described(trial.engine) for trial in self.trials}
@@ -91,38 +92,29 @@ def prepared(
             Judge(inputs.qrels, list(inputs.queries), plan.computed)  # is every measure at hand?
         for engine in engines:
             engine.start()
-        trials = [
-            Trial(
-                e,
-                variant,
-                e.name * (len(engines) > 1),
-                query_variant_for(variant, study.query_variant),
-            )
-            for e in engines
-            for variant in variants
-        ]
+        trials = _trials(engines, variants, study)
         stack.enter_context(locked(out))
         output = Output(out)
-        output.check_free(
-            [*REPORT_FILES, *also_writes, *(name for t in trials for name in (t.index, t.run_file))]
-        )
+        paths = [path for trial in trials for path in (trial.index, trial.run_file)]
+        output.check_free([*REPORT_FILES, *also_writes, *paths])
         store = inputs.store(out / "store", workers)
+        statistics = {engine: TermStatistics(store, engine, out) for engine in engines}
         contexts = {
-            e: Context(
-                study.rewrite_fields, inputs.descriptors, e.terms, TermStatistics(store, e, out)
-            )
-            for e in engines
+            engine: Context(study.rewrite_fields, inputs.descriptors, engine.terms, counts)
+            for engine, counts in statistics.items()
         }
         trials = [replace(trial, context=contexts[trial.engine]) for trial in trials]
-        yield Setup(
-            plan,
-            inputs,
-            store,
-            output,
-            Bench(inputs, plan, store, output, study.depth),
-            trials,
-            count,
-        )
+        bench = Bench(inputs, plan, store, output, study.depth, workers)
+        yield Setup(plan, inputs, store, output, bench, trials, statistics[engines[0]], count)
+
+
+def _trials(engines: list[Engine], variants: list[Variant], study: Study) -> list[Trial]:
+    groups = [engine.name for engine in engines] if len(engines) > 1 else [""]
+    return [
+        Trial(engine, variant, group, query_variant_for(variant, study.query_variant))
+        for engine, group in zip(engines, groups, strict=True)
+        for variant in variants
+    ]
 
 
 def _variants(study: Study) -> list[Variant]:

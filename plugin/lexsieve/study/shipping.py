@@ -12,7 +12,7 @@ from lexsieve.engines.opensearch_bodies import (
 )
 from lexsieve.formats.document import Document
 from lexsieve.formats.rows import Row
-from lexsieve.formats.source import FilePath
+from lexsieve.formats.source import FilePath, listed
 from lexsieve.tagging.shard import Shard
 from lexsieve.variants.context import Context
 
@@ -69,4 +69,4 @@ def mapping_for(
 ) -> Row:
     """The index body for rows rewritten with `keep_original`: a team's own, or ours, extended."""
     body = read_mapping(mapping) if mapping else default_mapping("porter", None, None)
-    return shipping_mapping(body, rewrite_fields)
+    return shipping_mapping(body, listed(rewrite_fields))

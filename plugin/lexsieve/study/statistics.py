@@ -14,10 +14,8 @@ class TermStatistics:
     """Counted on first use, and kept beside the store under a name that covers what went in."""
 
     def __init__(self, store: Store, engine: Engine, folder: Path | None) -> None:
-        self._store = store
-        self._engine = engine
+        self._store, self._engine, self._folder = store, engine, folder
         self._lock = threading.Lock()
-        self._folder = folder
         self._statistics: Statistics | None = None
 
     def __call__(self) -> Statistics:
@@ -25,26 +23,23 @@ class TermStatistics:
             self._statistics = self._statistics or self._load_or_count()
             return self._statistics
 
-    @property
-    def path(self) -> Path | None:
-        key = fingerprint(
-            self._store.key,
-            self._engine.name,
-            self._engine.version(),
-            self._engine.index_settings(),
-        )
-        return (
-            self._folder / "statistics" / f"{key}.npz"
-            if self._folder and self._engine.version()
-            else None
-        )
+    def saved(self) -> Path | None:
+        self()
+        return self._path()
+
+    def _path(self) -> Path | None:
+        engine = self._engine
+        if not (self._folder and engine.version()):
+            return None
+        key = fingerprint(self._store.key, engine.name, engine.version(), engine.index_settings())
+        return self._folder / "statistics" / f"{key}.npz"
 
     def _load_or_count(self) -> Statistics:
-        if self.path and self.path.exists():
-            return load_statistics(self.path)
+        if (path := self._path()) and path.exists():
+            return load_statistics(path)
         statistics = Statistics.of(self._store, self._engine.terms)
-        if self.path:
-            write_arrays(self.path, vars(statistics))
+        if path:
+            write_arrays(path, vars(statistics))
         return statistics
 
 

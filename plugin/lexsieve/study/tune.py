@@ -43,9 +43,8 @@ def tune(
         query_variant=None,
         fitted=False,
     )
-    if [name.lower() for name in study.engine] != ["lucene"] or (
-        study.model or "bm25"
-    ).lower() != "bm25":
+    engines, model = [name.lower() for name in study.engine], (study.model or "bm25").lower()
+    if engines != ["lucene"] or model != "bm25":
         raise LexsieveError("tune fits Lucene's BM25. Leave out --engine and --model.")
     if not (study.qrels or study.dataset):
         raise LexsieveError("tune needs judgements. Give --qrels.")
@@ -55,8 +54,7 @@ def tune(
         setup.plan.has_verdict = max_size is not None  # without a budget, size is not the question
         tuner = Tuner(setup, study, max_size, documents_only)
         with TemporaryDirectory(prefix=DRAFT_PREFIX, dir=out) as scratch:
-            scored, trial = tuner.cross_validate(Path(scratch))
-        chosen = tuner.refitted
+            scored, chosen, trial = tuner.cross_validate(Path(scratch))
         fitted = replace(
             study,
             variants=(str(trial.variant),),

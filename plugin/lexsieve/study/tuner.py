@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -50,15 +51,9 @@ class Tuner:
                 f"tune works in memory, on up to 30 million words and {MAX_SCORES:,} pairs of document and topic. "
                 "Give it a sample of the documents that includes the judged ones."
             )
-        catalogues = [store.catalogue(entry) for entry in store.manifest.shards]
-        has = {
-            "GOLD": any(any(c.descriptors) for c in catalogues),
-            "TITLE": len(store.manifest.fields) > 1,
-        }
+        has = {"GOLD": store.has_descriptors(), "TITLE": len(store.manifest.fields) > 1}
         self._start = starting_point(has, documents_only, max_size)
-        self._simulator = self._simulate(
-            [name for catalogue in catalogues for name in catalogue.ids]
-        )
+        self._simulator = self._simulate(list(store.ids()))
         # Folds follow the topics' order, and owe nothing to the judgements.
         self._fold = np.arange(len(self._topics)) % FOLDS
 
@@ -90,36 +85,28 @@ class Tuner:
             list(setup.inputs.queries.values()), variant, setup.store.manifest.tagger
         )
 
-    def cross_validate(self, scratch: Path) -> tuple[dict[str, Scored], Trial]:
-        """The two runs, and the refitted variant."""
-        splits = [
-            np.flatnonzero(self._fold != fold) for fold in range(FOLDS + 1)
-        ]  # the last has every topic
+    def cross_validate(self, scratch: Path) -> tuple[dict[str, Scored], Settings, Trial]:
+        """The two runs, and the settings refitted on all topics with their variant."""
+        all_topics = np.arange(len(self._topics))
+        splits = [all_topics[self._fold != fold] for fold in range(FOLDS)]
         with threads(self._setup.workers) as pool:
             with progress("Searching"):
-                baselines = list(
-                    pool.map(
-                        lambda topics: best_settings(PLAIN, self._simulator.gains, topics),
-                        splits[:-1],
-                    )
-                )
-                *tuned, self.refitted = pool.map(
-                    lambda topics: best_settings(self._start, self._simulator.gains, topics), splits
-                )
+                best = partial(best_settings, self._simulator.gains)
+                baselines = list(pool.map(partial(best, PLAIN), splits))
+                *tuned, refitted = pool.map(partial(best, self._start), [*splits, all_topics])
             with progress("Confirming on the engine"):
                 full = self._setup.bench.index(self._plain)
-                texts = list(dict.fromkeys(each.text for each in [*tuned, self.refitted]))
-                built = pool.map(
-                    lambda n: self._build(texts[n], scratch / str(n), full), range(len(texts))
-                )
+                texts = list(dict.fromkeys(each.text for each in [*tuned, refitted]))
+                folders = [scratch / str(number) for number in range(len(texts))]
+                built = pool.map(partial(self._build, full), texts, folders)
                 indexes = {PLAIN.text: (self._plain, full), **dict(zip(texts, built, strict=True))}
                 scored = {
                     name: self._score(name, each, indexes)
                     for name, each in zip(RUN_FILES, (baselines, tuned), strict=True)
                 }
-        return scored, indexes[self.refitted.text][0]
+        return scored, refitted, indexes[refitted.text][0]
 
-    def _build(self, text: Text, folder: Path, full: Index) -> tuple[Trial, Index]:
+    def _build(self, full: Index, text: Text, folder: Path) -> tuple[Trial, Index]:
         """If the engine finds more postings than the budget allows, prune a little more."""
         share, least = self._simulator.share(text), text.least
         while True:

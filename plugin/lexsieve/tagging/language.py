@@ -9,44 +9,9 @@ from functools import cache
 from lexsieve.core.errors import LexsieveError
 from lexsieve.tagging.shard import Shard
 
-COMMON_ENGLISH = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "are",
-        "as",
-        "at",
-        "be",
-        "but",
-        "by",
-        "for",
-        "if",
-        "in",
-        "into",
-        "is",
-        "it",
-        "no",
-        "not",
-        "of",
-        "on",
-        "or",
-        "s",
-        "such",
-        "that",
-        "the",
-        "their",
-        "then",
-        "there",
-        "these",
-        "they",
-        "this",
-        "to",
-        "was",
-        "will",
-        "with",
-    ]
-)
+_COMMON = """a an and are as at be but by for if in into is it no not of on or s such that the their
+    then there these they this to was will with"""
+COMMON_ENGLISH = frozenset(_COMMON.split())
 SAMPLE_FIELDS, PASSAGE_WORDS, FEWEST_WORDS = 120, 50, 15
 FOREIGN_SHARE = 0.2
 
@@ -66,9 +31,8 @@ def require_english(shards: Iterable[Shard]) -> None:
 
 def _passages(shard: Shard) -> Iterator[list[str]]:
     texts, words = shard.field_texts(), list[str]()
-    for text in texts[
-        :: len(texts) // SAMPLE_FIELDS | 1
-    ]:  # an odd step meets titles and bodies alike
+    step = len(texts) // SAMPLE_FIELDS | 1  # an odd step meets titles and bodies alike
+    for text in texts[::step]:
         words += re.findall(r"[^\W\d_]{2,}", text[:600].lower())
         if len(words) >= PASSAGE_WORDS:
             yield words

@@ -91,6 +91,13 @@ class Store:
         entries = self.manifest.shards
         require_english(map(self.shard, entries[:: len(entries) // 8 + 1]))
 
+    def ids(self) -> Iterator[str]:
+        for entry in self.manifest.shards:
+            yield from self.catalogue(entry).ids
+
+    def has_descriptors(self) -> bool:
+        return any(any(self.catalogue(entry).descriptors) for entry in self.manifest.shards)
+
     def documents(self) -> Iterator[Document]:
         for entry in self.manifest.shards:
             yield from self.shard(entry).documents()

@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 import Stemmer
-import xxhash
 
 from lexsieve.core.arrays import Array, following
+from lexsieve.core.spelling import key_of
 from lexsieve.formats.document import Document
 from lexsieve.tagging.features import Spellings, distinct
 from lexsieve.tagging.shard import Shard, TaggedShard
@@ -64,12 +64,7 @@ class Words:
 
     @cached_property
     def type_keys(self) -> Array:
-        """A hash of each type that is the same in every shard and process."""
-        return np.fromiter(
-            (xxhash.xxh3_64_intdigest(word.encode()) for word in self.types),
-            np.uint64,
-            len(self.types),
-        )
+        return np.fromiter(map(key_of, self.types), np.uint64, len(self.types))
 
     def text(self, first: int, length: int) -> str:
         return " ".join(self.types[each] for each in self.type[first : first + length].tolist())

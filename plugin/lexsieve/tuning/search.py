@@ -12,7 +12,7 @@ EVIDENCE = 0.5  # standard errors by which a step must gain
 
 
 def best_settings(
-    start: Settings, gains: Callable[[Settings], Array | None], topics: Array
+    gains: Callable[[Settings], Array | None], start: Settings, topics: Array
 ) -> Settings:
     """Only these topics' gains are looked at."""
     current = start
@@ -20,9 +20,8 @@ def best_settings(
         before = current
         for dimension in range(len(list(start.steps()))):
             options = [current, *list(current.steps())[dimension]]
-            current = options[
-                int(np.argmax([_merit(gains(each), gains(current), topics) for each in options]))
-            ]
+            merits = [_merit(gains(each), gains(current), topics) for each in options]
+            current = options[int(np.argmax(merits))]
         if current == before:
             break
     return current

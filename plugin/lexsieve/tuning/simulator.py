@@ -1,6 +1,6 @@
 """BM25 over term counts by category, so that trying a setting needs no new index."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -89,10 +89,8 @@ class Simulator:
             *statistics.of_terms(postings["term"].to_numpy()),
             postings["place"].to_numpy(),
         )
-        self._index: Callable[[Text], tuple[sparse.csr_matrix, Array, float] | None] = lru_cache(
-            64
-        )(self._build)
-        self.gains: Callable[[Settings], Array | None] = lru_cache(None)(self._gains)
+        self._index = lru_cache(64)(self._build)
+        self.gains = lru_cache(None)(self._gains)
 
     def share(self, text: Text) -> float:
         """The fraction for PRUNE that fills the size budget."""
@@ -122,11 +120,8 @@ class Simulator:
             merit = merit_of(tf[offered], idf, burstiness, place, (text.idf, text.burst, text.lead))
             order = np.argsort(documents - merit / (merit.max(initial=0) + 1), kind="stable")
             rank = np.arange(len(order)) - bounds_of(available)[documents[order]]
-            tf[
-                offered[
-                    order[rank >= budgets(share, text.least, self._sizes, luck)[documents[order]]]
-                ]
-            ] = 0
+            allowed = budgets(share, text.least, self._sizes, luck)[documents[order]]
+            tf[offered[order[rank >= allowed]]] = 0
         counts = sparse.csr_matrix(
             (tf[self._asked], (self._term, self._document[self._asked])),
             (self._terms, self._documents),

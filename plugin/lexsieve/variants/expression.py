@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lexsieve.variants.categories import ADDED
+from lexsieve.variants.categories import ADDED, BUILT_IN
 
 FILE_NAME = str.maketrans("*(),=", "x____")
 
@@ -79,6 +79,10 @@ class Variant:
 
     def needs_tags(self) -> bool:
         return bool(set(self.categories()) - {"FT", "TITLE", "GOLD", "DESC", *SAMPLE_OPTIONS})
+
+    def is_portable(self) -> bool:
+        """Whether another process can apply it, having neither our engine nor the user's code."""
+        return set(self.categories()) <= {*BUILT_IN, *ADDED}
 
     def is_reduced(self) -> bool:
         """Whether it keeps only some of the text, by category, and adds none."""

@@ -4,11 +4,11 @@ import numpy as np
 import polars as pl
 
 from lexsieve.core.arrays import Array
+from lexsieve.core.spelling import key_of
 from lexsieve.tagging.features import scramble
 from lexsieve.tagging.shard import TaggedShard
 from lexsieve.variants.context import Context
 from lexsieve.variants.expression import Sample
-from lexsieve.variants.terms import key_of
 
 
 def budgets(share: float, least: int, postings: Array, luck: Array) -> Array:

@@ -6,20 +6,15 @@ from typing import Self
 
 import numpy as np
 import polars as pl
-import xxhash
 
 from lexsieve.core.arrays import Array
-from lexsieve.core.spelling import opaque_token
+from lexsieve.core.spelling import key_of, opaque_token
 from lexsieve.tagging.shard import TaggedShard
 from lexsieve.tagging.words import Words
 
 Analyser = Callable[[str], list[str]]
 WORDS_AT_ONCE = 2000
 SEPARATOR = opaque_token("between two words")
-
-
-def key_of(text: str) -> int:
-    return xxhash.xxh3_64_intdigest(text.encode())
 
 
 def terms_of(words: Words, analyse: Analyser) -> pl.DataFrame:
