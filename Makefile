@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test check
+.PHONY: demo test check fuzz
 
 demo: .venv/ready
 	$(BIN)/lexsieve demo
@@ -14,6 +14,9 @@ check: .venv/ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+fuzz: .venv/ready
+	PYTHONPATH=benchmarks $(BIN)/python tests/fuzz.py $(PARSER) $(SECONDS)
 
 # Every package is pinned, so pip need not follow pyserini's requirements into its neural stack.
 .venv/ready: pyproject.toml requirements.txt requirements-dev.txt

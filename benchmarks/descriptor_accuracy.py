@@ -3,16 +3,11 @@
 import numpy as np
 
 import lexsieve
-from harness import collection, table
+from harness import LABELLED, labelled, table
 from lexsieve.descriptors.calibration import Curve, with_truth
 from lexsieve.descriptors.corpus import Corpus
 from lexsieve.descriptors.sparse import stacked
 from lexsieve.study.collection import Collection
-
-COLLECTIONS = {
-    "Reuters": ("reuters/train.jsonl.gz", "reuters/test.jsonl.gz", None),
-    "TIB-SID": ("tib-sid/train.jsonl.gz", "tib-sid/dev.jsonl.gz", "tib-sid/vocabulary.tsv"),
-}
 
 
 def promises(model, test):
@@ -29,17 +24,16 @@ def promises(model, test):
         except lexsieve.LexsieveError:
             yield "refused"
             continue
-        right = with_truth(policy.choose(model.scorer.predict(counts, policy.cut)), answers)[
-            "right"
-        ]
+        chosen = policy.choose(model.scorer.predict(counts, policy.cut))
+        right = with_truth(chosen, answers)["right"]
         hindsight = np.max(curve.right[curve.right / curve.assigned >= request], initial=0)
         yield f"{right.mean():.3f} / {right.sum() / total:.3f} / {hindsight / total:.3f}"
 
 
 if __name__ == "__main__":
     rows = []
-    for name, files in COLLECTIONS.items():
-        train, test, vocabulary = (file and collection(file) for file in files)
+    for name in LABELLED:
+        train, test, vocabulary = labelled(name)
         for kind in ("best", "single-term"):
             model = lexsieve.train_descriptors(train, model=kind, vocabulary=vocabulary)
             result = lexsieve.evaluate_descriptors(model, test)

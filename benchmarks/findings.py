@@ -9,7 +9,7 @@ import tempfile
 import numpy as np
 
 import lexsieve
-from harness import STUDIES, collection, table
+from harness import LABELLED, STUDIES, collection, table
 from lexsieve.descriptors.corpus import Corpus
 from lexsieve.descriptors.paper import PAPER_ROWS, paper_assignments
 from lexsieve.evaluation.measures import lower_is_better, parse_measures
@@ -60,10 +60,6 @@ TERM_CLAIMS = [
     ),
     ("Rules do better on sequences than on words", (*RULE, "seq-all"), (*RULE, "word"), "higher"),
 ]
-LABELLED = {
-    "Reuters": ("reuters/train.jsonl.gz", "reuters/test.jsonl.gz"),
-    "TIB-SID": ("tib-sid/train.jsonl.gz", "tib-sid/dev.jsonl.gz"),
-}
 
 
 def outcome(mean, low, high, sign=1):
@@ -135,7 +131,7 @@ def category_claims(results):
 
 def resampled(files):
     """Precision, recall and F1 of each of the paper's rows: as measured, then in 1,000 resamples."""
-    corpora = [Corpus.of(Collection(collection(name))) for name in files]
+    corpora = [Corpus.of(Collection(collection(name))) for name in files[:2]]
     scores, weights = {}, None
     for key, assigned, gold in paper_assignments(*corpora):
         size = gold.shape[0]

@@ -2,9 +2,11 @@
 
 import json
 import os
+import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +16,9 @@ from lexsieve.formats.documents import read_documents
 from lexsieve.reports.markdown import markdown_table
 from lexsieve.reports.tables import Table
 
+HERE = Path(__file__).parent
 LEXSIEVE = [sys.executable, "-m", "lexsieve"]
+LONG_SECONDS = 20
 STUDIES = {
     "SciFact": ("scifact/corpus.jsonl.gz", "scifact/queries.jsonl", "scifact/qrels/test.tsv"),
     "Cranfield": ("cranfield/cran.all.1400", "cranfield/cran.qry", "cranfield/cranqrel"),
@@ -24,6 +28,14 @@ STUDIES = {
         f"cystic-fibrosis/{name}" for name in ("docs.jsonl.gz", "topics.tsv", "qrels.txt")
     ),
 }
+LABELLED = {  # training documents, test documents and the vocabulary
+    "Reuters": ("reuters/train.jsonl.gz", "reuters/test.jsonl.gz", None),
+    "TIB-SID": ("tib-sid/train.jsonl.gz", "tib-sid/dev.jsonl.gz", "tib-sid/vocabulary.tsv"),
+}
+
+
+def labelled(name):
+    return [file and collection(file) for file in LABELLED[name]]
 
 
 def collection(name):
@@ -41,38 +53,58 @@ def study_arguments(name):
     return [documents, "--topics", topics, "--qrels", qrels]
 
 
-def write_contents(documents, path):
-    """Rows of id and contents, as the peers read them. Returns the number of words."""
-    words = 0
-    with open(path, "w") as file:
-        for document in read_documents(documents):
-            print(json.dumps({"id": document.id, "contents": document.text}), file=file)
-            words += len(document.text.split())
-    return words
+def write_contents(files, path):
+    """Rows of id and contents, as the peers read them."""
+    with open(path, "w") as rows:
+        for file in files:
+            for document in read_documents([file]):
+                print(json.dumps({"id": document.id, "contents": document.text}), file=rows)
+    return path
+
+
+def python_call(function, *arguments, then="", **keywords):
+    """The command for a script that makes one call, and takes all of an iterator's items."""
+    arguments, keywords = (json.dumps(each, default=str) for each in (arguments, keywords))
+    script = f"""
+import collections, lexsieve
+result = lexsieve.{function}(*{arguments}, **{keywords}){then}
+if isinstance(result, collections.abc.Iterator):
+    collections.deque(result, 0)
+"""
+    return [sys.executable, "-c", script]
 
 
 class Measured(NamedTuple):
     seconds: float
     megabytes: float  # the peak, with all child processes
-    output: str
 
 
 def measure(*command):
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
+    with tempfile.TemporaryFile("w+") as messages, ThreadPoolExecutor(1) as clock:
         start, peak = time.perf_counter(), 0
-        process = psutil.Popen(list(map(str, command)), stdout=output, stderr=messages)
-        while True:
-            try:
-                code = process.wait(0.2)
-                break
-            except psutil.TimeoutExpired:
-                peak = max(peak, _resident(process))
-        seconds = time.perf_counter() - start
-        output.seek(0)
-        messages.seek(0)
-        if code:
+        process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=messages)
+
+        def seconds():
+            process.communicate()
+            return time.perf_counter() - start
+
+        ended = clock.submit(seconds)
+        while not wait([ended], 0.1).done:
+            peak = max(peak, _resident(process))
+        if process.returncode:
+            messages.seek(0)
             sys.exit(f"{command} failed:\n{messages.read()}")
-        return Measured(seconds, peak / 1e6, output.read())
+        return Measured(ended.result(), peak / 1e6)
+
+
+def typical(*command, out=None):
+    """The median of three runs, or one long run. Each has its own folder in `out` for --out."""
+    runs = []
+    for number in range(3):
+        runs.append(measure(*command, *(["--out", out / str(number)] if out else [])))
+        if runs[0].seconds > LONG_SECONDS:
+            break
+    return sorted(runs)[len(runs) // 2]
 
 
 def _resident(process):
@@ -82,27 +114,5 @@ def _resident(process):
         return 0
 
 
-def median(make, times=3):
-    return sorted(make(number) for number in range(times))[times // 2]
-
-
 def table(headers, rows):
     print(markdown_table(Table.of_text(headers, rows)), flush=True)
-
-
-def speed_table(rows):
-    """From rows of a label, our measurement and the peer's."""
-    table(
-        ["task", "lexsieve", "peer", "times as fast", "memory", "peer's memory"],
-        [
-            [
-                label,
-                f"{a.seconds:.2f} s",
-                f"{b.seconds:.1f} s",
-                f"{b.seconds / a.seconds:.3g}",
-                f"{a.megabytes:,.0f} MB",
-                f"{b.megabytes:,.0f} MB",
-            ]
-            for label, a, b in rows
-        ],
-    )

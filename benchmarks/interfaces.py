@@ -1,31 +1,36 @@
-"""Finds a collection's noun phrases through one of the Python interfaces.
+"""Passes a collection through lexsieve inside another library, as its users do.
 
-usage: interfaces.py python|pyterrier|spacy CORPUS.jsonl
+usage: interfaces.py rewriter|component CORPUS.jsonl
+       interfaces.py assigner CORPUS.jsonl MODEL
 """
 
 import json
 import sys
 
 
-def through_python(path, rows):
-    import lexsieve
-
-    return sum(1 for _ in lexsieve.rewrite(path, "NP"))
-
-
-def through_pyterrier(path, rows):
+def indexed(stage, rows):
     import pyterrier as pt
-
-    from lexsieve.integrations.pyterrier import Rewriter
 
     class Counter(pt.Indexer):
         def index(self, documents):
             return sum(1 for _ in documents)
 
-    return (Rewriter("NP", "contents") >> Counter()).index(rows)
+    return (stage >> Counter()).index(rows)
 
 
-def through_spacy(path, rows):
+def rewriter(rows):
+    from lexsieve.integrations.pyterrier import Rewriter
+
+    return indexed(Rewriter("NP", "contents"), rows)
+
+
+def assigner(rows, model):
+    from lexsieve.integrations.pyterrier import DescriptorAssigner
+
+    return indexed(DescriptorAssigner(model, "contents"), rows)
+
+
+def component(rows):
     import spacy
 
     nlp = spacy.blank("en")
@@ -34,10 +39,7 @@ def through_spacy(path, rows):
 
 
 if __name__ == "__main__":
-    name, path = sys.argv[1:]
+    name, path, *model = sys.argv[1:]
+    interface = {"rewriter": rewriter, "assigner": assigner, "component": component}[name]
     with open(path) as file:
-        print(
-            {"python": through_python, "pyterrier": through_pyterrier, "spacy": through_spacy}[
-                name
-            ](path, map(json.loads, file))
-        )
+        print(interface(map(json.loads, file), *model))

@@ -1,6 +1,6 @@
 """Feeds mutated samples to one of our parsers, which may refuse them but not crash or hang.
 
-usage: fuzz.py PARSER SECONDS
+usage: make fuzz PARSER=topics SECONDS=60
 """
 
 import logging

@@ -10,19 +10,13 @@ from pathlib import Path
 
 import pytest
 
+from harness import LEXSIEVE, STUDIES
+
 ROOT = Path(__file__).parents[1]
 SAMPLE_DOCS = ROOT / "indexes/sample.jsonl"
 SAMPLE_TOPICS, SAMPLE_QRELS = ROOT / "topics/sample.tsv", ROOT / "qrels/sample.txt"
 JUDGED = ["--topics", SAMPLE_TOPICS, "--qrels", SAMPLE_QRELS]
 SAMPLE = [SAMPLE_DOCS, *JUDGED]
-LEXSIEVE = [sys.executable, "-m", "lexsieve"]
-STUDIES = {
-    "scifact": ("corpus.jsonl.gz", "queries.jsonl", "qrels/test.tsv"),
-    "cranfield": ("cran.all.1400", "cran.qry", "cranqrel"),
-    "cacm": ("cacm.all", "query.text", "qrels.text"),
-    "vaswani": ("doc-text.trec", "query-text.trec", "qrels"),
-    "cystic-fibrosis": ("docs.jsonl.gz", "topics.tsv", "qrels.txt"),
-}
 
 
 def collection(name):
@@ -31,7 +25,7 @@ def collection(name):
 
 
 def real_study(name):
-    documents, topics, qrels = (collection(name) / file for file in STUDIES[name])
+    documents, topics, qrels = map(collection, STUDIES[name])
     return [documents, "--topics", topics, "--qrels", qrels]
 
 

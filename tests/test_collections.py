@@ -8,11 +8,11 @@ from support import collection, real_study
 
 # AP of FT, NP and N.
 REFERENCE = {
-    "scifact": (0.6401, 0.6413, 0.5905),
-    "cranfield": (0.2879, 0.2952, 0.2423),
-    "cacm": (0.3270, 0.3227, 0.2981),
-    "vaswani": (0.2856, 0.2726, 0.1921),
-    "cystic-fibrosis": (0.2605,),
+    "SciFact": (0.6401, 0.6413, 0.5905),
+    "Cranfield": (0.2879, 0.2952, 0.2423),
+    "CACM": (0.3270, 0.3227, 0.2981),
+    "Vaswani": (0.2856, 0.2726, 0.1921),
+    "Cystic Fibrosis": (0.2605,),
 }
 
 
@@ -23,7 +23,7 @@ def test_ft_is_anserini_and_variants_lose_nothing(here, name):
     assert runs["FT"]["mean"]["AP"] == pytest.approx(full_text, abs=0.002)
     for variant, reference in zip(["NP", "N"], reduced, strict=False):
         assert runs[variant]["mean"]["AP"] >= reference - 0.01
-    if name == "scifact":
+    if name == "SciFact":
         assert runs["FT"]["mean"]["nDCG@10"] == pytest.approx(0.6789, abs=0.002)
         assert len(runs["FT"]["by_topic"]) == 300
 

@@ -90,7 +90,7 @@ def test_the_controls_option(here):
 
 def test_controls_match_their_variants_on_scifact(here):
     runs = here.results(
-        "run", *real_study("scifact"), "--variants", "NP,JJ,RAND(NP),PRUNE(JJ)", "--depth", "10"
+        "run", *real_study("SciFact"), "--variants", "NP,JJ,RAND(NP),PRUNE(JJ)", "--depth", "10"
     )
     np, jj, rand, prune = (run["size"]["postings"] for run in runs.values())
     assert (rand, prune) == pytest.approx((np, jj), rel=0.02)

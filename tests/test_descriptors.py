@@ -329,6 +329,6 @@ def test_reuters():
 
 
 def test_descriptors_help_on_cystic_fibrosis(here):
-    runs = here.results("run", *real_study("cystic-fibrosis"), "--variants", "FT,FT+GOLD,FT+DESC")
+    runs = here.results("run", *real_study("Cystic Fibrosis"), "--variants", "FT,FT+GOLD,FT+DESC")
     assert runs["FT+GOLD"]["mean"]["AP"] == pytest.approx(0.2895, abs=0.005)
     assert runs["FT+DESC"]["mean"]["AP"] > runs["FT"]["mean"]["AP"]

@@ -91,7 +91,7 @@ def test_conformance(here, engine_options, engine):
 def test_terriers_published_figures(here, engine_options, model, published):
     runs = here.results(
         "run",
-        *real_study("vaswani"),
+        *real_study("Vaswani"),
         "--variants",
         "FT",
         *engine_options("terrier"),

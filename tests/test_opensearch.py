@@ -49,7 +49,7 @@ def test_scifact_agrees_with_lucene(here, opensearch_url):
         "100",
     ]
     lucene, ours = here.results(
-        "run", *real_study("scifact"), "--variants", "FT", *options
+        "run", *real_study("SciFact"), "--variants", "FT", *options
     ).values()
     assert ours["mean"]["nDCG@10"] == pytest.approx(lucene["mean"]["nDCG@10"], abs=0.01)
     assert ours["size"]["postings"] == lucene["size"]["postings"]

@@ -125,6 +125,6 @@ def test_the_page_of_compare(here, show):
 
 
 def test_scifacts_page_is_under_5_mb(here, show):
-    here.lexsieve("run", *real_study("scifact"))
+    here.lexsieve("run", *real_study("SciFact"))
     assert (here / "lexsieve-out/report.html").stat().st_size < 5_000_000
     assert len(changes(show(here / "lexsieve-out/report.html"))) == 300

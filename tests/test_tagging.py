@@ -11,7 +11,7 @@ from lexsieve.tagging.network import CEILING, WEIGHT_SCALE, WEIGHTS, Network
 from lexsieve.tagging.shard import Shard
 from lexsieve.tagging.tagger import tag_shard
 from lexsieve.tagging.tagset import TAGS
-from support import ROOT, SAMPLE_DOCS, collection, package
+from support import SAMPLE_DOCS, collection, package
 
 
 def tagged(*texts, tagger="builtin"):
@@ -82,9 +82,8 @@ def test_weights_are_small_and_their_sums_exact_in_float32():
         assert ((np.abs(weights).sum(axis=-2) * most + np.abs(bias)) * WEIGHT_SCALE).max() < 2**24
 
 
-def test_accuracy_on_real_treebanks(monkeypatch):
+def test_accuracy_on_real_treebanks():
     collection("tagged")
-    monkeypatch.syspath_prepend(ROOT / "benchmarks")
     from tagger_accuracy import built_in, phrase_f1, tag_accuracy
 
     nlp = built_in()

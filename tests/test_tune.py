@@ -11,7 +11,7 @@ def ranking(path, topic):
 
 
 def test_a_topics_judgements_never_change_its_own_ranking(here):
-    documents, _, topics, _, qrels = real_study("cacm")
+    documents, _, topics, _, qrels = real_study("CACM")
     rows = [line.split()[:2] for line in qrels.read_text().splitlines()]
     one_fold = list(dict.fromkeys(topic for topic, _ in rows))[::5]
     changed = {(topic, f"{int(doc) // 2:04}" if topic in one_fold else doc) for topic, doc in rows}

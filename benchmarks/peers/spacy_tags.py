@@ -1,6 +1,6 @@
 """The peer for tagging: en_core_web_sm giving tags and noun chunks on two cores.
 
-usage: spacy_peer.py CORPUS.jsonl
+usage: spacy_tags.py CORPUS.jsonl
 """
 
 import json

@@ -1,6 +1,6 @@
 """The peer for indexing: Anserini indexes each folder of JSON Lines, in one JVM with two threads.
 
-usage: anserini_peer.py FOLDER
+usage: anserini_indexing.py FOLDER
 """
 
 import os

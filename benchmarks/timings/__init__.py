@@ -1,0 +1,1 @@
+"""Each benchmark yields a label, our measurement and the peer's."""

@@ -1,0 +1,96 @@
+"""Whole studies, against scripts that do the same."""
+
+import json
+import os
+import sys
+
+import lexsieve
+from harness import (
+    HERE,
+    LEXSIEVE,
+    STUDIES,
+    collection,
+    measure,
+    peer,
+    python_call,
+    study_arguments,
+    typical,
+    write_contents,
+)
+from lexsieve.evaluation.matching import judged_queries
+from lexsieve.formats.qrels import read_qrels
+from lexsieve.study.definition import DEFAULT_VARIANTS
+from synthetic import write_collection, write_topics
+from timings.tagging import ten_million_words
+
+RUN = [*LEXSIEVE, "run"]
+
+
+def peer_inputs(folder, name):
+    """The collection as the peers' scripts want it: contents, judged topics and TREC qrels."""
+    documents, topics, qrels = map(collection, STUDIES[name])
+    queries, judgements = judged_queries(lexsieve.read_topics(topics), read_qrels(qrels))
+    rows = judgements.table.rows()
+    (folder / "topics.tsv").write_text("".join(f"{t}\t{query}\n" for t, query in queries.items()))
+    (folder / "qrels").write_text("".join(f"{t} 0 {doc} {grade}\n" for t, doc, grade in rows))
+    corpus = write_contents([documents], folder / "corpus.jsonl")
+    return [corpus, folder / "topics.tsv", folder / "qrels"]
+
+
+def study(folder):
+    """On Lucene, with the report, against by_hand.py."""
+    by_hand, command = peer("by_hand.py"), [*RUN, *study_arguments("SciFact")]
+    theirs = measure(*by_hand, *peer_inputs(folder, "SciFact"), folder / "peer")
+    yield "run, SciFact", typical(*command, out=folder / "scifact"), theirs
+    more = ["--variants", ",".join([*DEFAULT_VARIANTS, "H"])]
+    yield "adding one variant to it", typical(*command, *more, out=folder / "scifact"), theirs
+    documents, topics, qrels = map(collection, STUDIES["SciFact"])
+    call = python_call("run", documents, topics=topics, qrels=qrels, out=folder / "python")
+    yield "run in Python, SciFact", measure(*call), theirs
+
+    for label, words, length in (
+        ("100 documents of 150 words", 15_000, 150),
+        ("80,000 documents of 8 words", 640_000, 8),
+        ("32 documents of 20,000 words", 640_000, 20_000),
+    ):
+        corpus = write_collection(folder / "made-up.jsonl", words, length)
+        judged = write_topics(folder, corpus, 50)
+        theirs = measure(*by_hand, corpus, *judged[1::2], folder / f"peer{length}")
+        yield f"run, {label}", typical(*RUN, corpus, *judged, out=folder / label), theirs
+
+
+def indexing(folder):
+    """The whole study, against Anserini only indexing the same variants from ready-made files."""
+    corpus = ten_million_words(folder)
+    ours = measure(*RUN, corpus, *write_topics(folder, corpus, 50), "--out", folder / "out")
+    for variant in DEFAULT_VARIANTS:
+        (folder / "ready" / variant).mkdir(parents=True)
+        rows = [json.dumps(row) + "\n" for row in lexsieve.rewrite(folder / "out/store", variant)]
+        for half in range(2):  # Anserini gives each file a thread
+            (folder / "ready" / variant / f"{half}.jsonl").write_text("".join(rows[half::2]))
+    theirs = measure(sys.executable, HERE / "peers/anserini_indexing.py", folder / "ready")
+    yield "run, 10 million words", ours, theirs
+
+
+def engines(folder):
+    """The other engines, against spaCy with PyTerrier, scikit-learn or opensearch-py."""
+    url = os.environ.get("LEXSIEVE_OPENSEARCH_URL")
+    addresses = {"terrier": [], "smart": []} | ({"opensearch": [url]} if url else {})
+    for name in ("SciFact", "Vaswani"):
+        script, inputs = HERE / "peers/scripted_study.py", peer_inputs(folder, name)
+        for engine, address in addresses.items():
+            out = folder / name / engine
+            theirs = measure(sys.executable, script, engine, *inputs, out / "peer", *address)
+            options = ["--engine", engine, *(f"--url={each}" for each in address)]
+            ours = typical(*RUN, *study_arguments(name), *options, out=out)
+            yield f"run, {name}, {engine}", ours, theirs
+
+
+def tune(folder):
+    for name in ("CACM", "Vaswani"):
+        script, out = HERE / "peers/grid_search.py", folder / name
+        theirs = measure(sys.executable, script, *peer_inputs(folder, name), out / "peer")
+        yield f"tune, {name}", typical(*LEXSIEVE, "tune", *study_arguments(name), out=out), theirs
+    scifact = study_arguments("SciFact")
+    ours = typical(*LEXSIEVE, "tune", *scifact, out=folder / "tuned")
+    yield "tune, SciFact, against our own run", ours, typical(*RUN, *scifact, out=folder / "plain")
