@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import random
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ import lexsieve
 from lexsieve import Document, LexsieveError
 from lexsieve.descriptors.occurrences import KINDS, keys_of_texts
 from lexsieve.descriptors.units import Units
+from lexsieve.formats.documents import read_documents
 from lexsieve.tagging.shard import Shard, TaggedShard
 from lexsieve.tagging.tagger import TOKENS_ONLY, load_tagger
 from lexsieve.tagging.tagset import BEGINS_PHRASE, IN_PHRASE, TAG_IDS, WORD
@@ -332,3 +334,10 @@ def test_descriptors_help_on_cystic_fibrosis(here):
     runs = here.results("run", *real_study("Cystic Fibrosis"), "--variants", "FT,FT+GOLD,FT+DESC")
     assert runs["FT+GOLD"]["mean"]["AP"] == pytest.approx(0.2895, abs=0.005)
     assert runs["FT+DESC"]["mean"]["AP"] > runs["FT"]["mean"]["AP"]
+
+
+def test_a_model_is_the_same_on_any_number_of_cores():
+    documents = list(islice(read_documents([collection("reuters/train.jsonl.gz")]), 1000))
+    models = [lexsieve.train_descriptors(documents, workers=count) for count in (1, 4)]
+    one, four = (list(lexsieve.assign_descriptors(each, documents[:50])) for each in models)
+    assert one == four

@@ -8,6 +8,7 @@ import numpy as np
 from lexsieve.core.arrays import Array
 from lexsieve.descriptors.labels import Labels
 from lexsieve.descriptors.scorer import Examples
+from lexsieve.descriptors.separators import Separators
 from lexsieve.descriptors.sparse import (
     Matrix,
     best_of,
@@ -20,7 +21,7 @@ from lexsieve.descriptors.sparse import (
     stacked,
     with_values,
 )
-from lexsieve.descriptors.voters import TITLE, WHOLE_TEXT, Separators, Voters, powered
+from lexsieve.descriptors.voters import TITLE, WHOLE_TEXT, Voters, powered
 
 CANDIDATES, COMPANIONS = 30, 20
 PHRASE_WEIGHT = 0.6

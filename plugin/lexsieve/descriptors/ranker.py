@@ -8,7 +8,7 @@ import numpy as np
 
 from lexsieve.core.arrays import Array
 
-HIDDEN, BATCH, STEPS = 48, 512, 7000
+HIDDEN, BATCH, STEPS = 48, 512, 2500
 MIN_RIGHT_FOR_HIDDEN = 1500
 
 

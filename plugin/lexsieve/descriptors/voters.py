@@ -4,9 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
-import numpy as np
-
-from lexsieve.core.arrays import Array
 from lexsieve.descriptors.sparse import (
     Matrix,
     best_of,
@@ -14,13 +11,11 @@ from lexsieve.descriptors.sparse import (
     column_counts,
     normalised,
     rows_of,
-    stacked,
     with_values,
 )
 
 COMMON = 600  # documents; a commoner unit is slow to search, and finds no close neighbours
-PROFILES_PER_UNIT, SMALLEST_WEIGHT = 90, 0.02
-SVM_BUDGET = 1_000_000  # documents times descriptors
+PROFILES_PER_UNIT = 90
 RULES_PER_UNIT, RULE_DOUBT, WEAKEST_RULE = 6, 3, 0.03
 
 
@@ -82,60 +77,3 @@ class Voters:
             powered(present @ sharp, 1 / 8),
         ]
         return proposing, [*nearly_best, powered(neighbours, 3) @ answers]
-
-
-@dataclass(frozen=True)
-class Separators:
-    """A linear SVM for each of the commonest descriptors, which have the examples to need one."""
-
-    column: Array  # by descriptor; -1 for one without
-    weights: Matrix  # columns by units
-    bias: Array
-
-    @classmethod
-    def learn(cls, vectors: Matrix, answers: Matrix, profiles: Matrix) -> Self:
-        from sklearn.svm import LinearSVC
-
-        examples, documents = column_counts(answers), vectors.shape[0]
-        most = max(20, min(100, SVM_BUDGET // max(documents, 1)))
-        chosen = [
-            d
-            for d in np.argsort(-examples, kind="stable")[:most]
-            if 3 <= examples[d] <= documents - 3
-        ]
-        column = np.full(len(examples), -1)
-        column[chosen] = np.arange(len(chosen))
-        # Each learns from its own examples, the documents most like them, and a sample of the rest.
-        alike = best_of_product(profiles[chosen], vectors.T.tocsr(), 1200)
-        members, random = answers.T.tocsr(), np.random.default_rng(0)
-        weights = [Matrix((0, vectors.shape[1]), dtype=np.float32)]
-        bias = []
-        for place, descriptor in enumerate(chosen):
-            own = members[descriptor].indices
-            others = random.permutation(np.delete(np.arange(documents), own))[: 300 + len(own)]
-            rows = np.unique(
-                np.concatenate(
-                    [random.permutation(own)[:3000], alike[place].indices, others[:3000]]
-                )
-            )
-            svm = LinearSVC(dual=True, tol=0.1, random_state=0).fit(
-                vectors[rows], np.isin(rows, own)
-            )
-            weights.append(
-                Matrix(
-                    np.where(np.abs(svm.coef_) > SMALLEST_WEIGHT, svm.coef_, 0), dtype=np.float32
-                )
-            )
-            bias.append(svm.intercept_[0])
-        return cls(column, stacked(weights), np.array(bias))
-
-    @cached_property
-    def _by_unit(self) -> Matrix:
-        return self.weights.T.tocsr()
-
-    def margins(self, vectors: Matrix, documents: Array, descriptors: Array) -> Array:
-        """-1 for a descriptor without an SVM."""
-        margins = np.hstack(
-            [(vectors @ self._by_unit).toarray() + self.bias, np.full((vectors.shape[0], 1), -1)]
-        )
-        return margins[documents, self.column[descriptors]]
