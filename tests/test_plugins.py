@@ -7,6 +7,7 @@ import pytest
 
 import lexsieve
 from lexsieve.engines.lucene import anserini_jar
+from lexsieve.formats.documents import read_documents
 from lexsieve.integrations.pyterrier import DFI, DescriptorAssigner, LevelP, Rewriter
 from lexsieve.variants.categories import CATEGORIES
 from support import SAMPLE, SAMPLE_DOCS, SAMPLE_TOPICS, jsonl, package
@@ -39,6 +40,7 @@ def test_rewriter_into_a_terrier_indexer_gives_the_studys_index(here, engine_opt
     output = here.python(
         f"""
 import json, pyterrier as pt
+from lexsieve.formats.documents import read_documents
 from lexsieve.integrations.pyterrier import Rewriter
 pt.terrier.set_version("5.11")
 pt.terrier.set_helper_version("0.0.8")
@@ -117,6 +119,13 @@ def test_a_category_of_the_users_with_a_tagger_in_other_processes(monkeypatch):
     documents = [lexsieve.Document("1", {"text": "The dogs chased a cat."})]
     rows = lexsieve.rewrite(documents, "PLURALS", tagger=package("en_core_web_sm"))
     assert list(rows) == [{"id": "1", "contents": "dogs"}]
+
+
+def test_a_transformer_gives_each_hit_of_a_document_the_text_of_rewrite():
+    expected = {row["id"]: row["contents"] for row in lexsieve.rewrite(SAMPLE_DOCS, "RAND(0.5)")}
+    hits = [{"docno": d.id, "text": d.text} for d in read_documents([SAMPLE_DOCS])][::-1] * 2
+    rows = list(Rewriter("RAND(0.5)").transform_iter(hits))
+    assert rows == [{"docno": hit["docno"], "text": expected[hit["docno"]]} for hit in hits]
 
 
 def test_one_name_stands_for_a_list_of_one():

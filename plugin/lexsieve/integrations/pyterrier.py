@@ -12,6 +12,7 @@ from lexsieve.formats.document import Document
 from lexsieve.formats.rows import Row, text_of
 from lexsieve.formats.source import listed
 from lexsieve.integrations.ir_measures import DFI, LevelP, LevelR
+from lexsieve.study.collection import Retrieved
 from lexsieve.study.rewrite import rewrite
 from lexsieve.variants.parser import parse_variant
 
@@ -25,18 +26,17 @@ class _Stage(pt.Transformer):  # type: ignore[misc, unused-ignore]
     def __init__(self, fields: Sequence[str]) -> None:
         self.fields = listed(fields)
 
-    def _documents(self, rows: Iterable[Row]) -> Iterator[Document]:
-        """Numbered afresh, as results may hold one document many times."""
-        for number, row in enumerate(rows):
-            if missing := [field for field in self.fields if field not in row]:
-                raise LexsieveError(
-                    f"a row has no {some(missing)}. Choose `fields` from {some(row, 10)}."
-                )
-            yield Document(
-                str(number),
-                {field: text_of(row[field]) for field in self.fields},
-                list(row.get("descriptors") or ()),
-            )
+    def _documents(self, rows: Iterable[Row]) -> Retrieved:
+        return Retrieved(map(self._document, rows))
+
+    def _document(self, row: Row) -> Document:
+        try:
+            fields = {field: text_of(row[field]) for field in self.fields}
+        except KeyError as missing:
+            raise LexsieveError(
+                f"a row has no {missing}. Choose `fields` from {some(row, 10)}."
+            ) from None
+        return Document(text_of(row.get("docno")), fields, list(row.get("descriptors") or ()))
 
     def transform(self, inp: pd.DataFrame) -> pd.DataFrame:
         pt.validate.columns(inp, includes=self.fields)
@@ -59,10 +59,14 @@ class Rewriter(_Stage):
 
     def transform_iter(self, inp: Iterable[Row]) -> Iterator[Row]:
         rows, ahead = tee(inp)
-        changed = rewrite(self._documents(ahead), self.variant, format="jsonl", **self.options)
-        for row in rows:
-            texts = next(changed)
-            yield {**row, **{field: texts[field] for field in self.fields}}
+        documents = self._documents(ahead)
+        if len(self.fields) == 1:  # the contents are then that field, and come faster
+            format, names = "contents", {self.fields[0]: "contents"}
+        else:
+            format, names = "jsonl", {field: field for field in self.fields}
+        changed = rewrite(documents, self.variant, format=format, **self.options)
+        for row, texts in zip(rows, changed, strict=False):
+            yield row | {field: texts[name] for field, name in names.items()}
 
 
 class DescriptorAssigner(_Stage):

@@ -27,6 +27,16 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
+class Retrieved:
+    """Documents among which an id may recur, as in the results of several queries."""
+
+    documents: Iterable[Document]
+
+    def __iter__(self) -> Iterator[Document]:
+        return iter(self.documents)
+
+
+@dataclass(frozen=True)
 class Collection:
     documents: Documents
     layout: Layout = Layout()  # noqa: RUF009
@@ -104,6 +114,8 @@ class Collection:
         return [item for item in items if isinstance(item, str | PathLike)]
 
     def _read(self) -> Iterator[Document]:
+        if isinstance(self.documents, Retrieved):
+            return iter(self.documents)
         if paths := self._paths():
             return documents_of(paths, self.layout)
         given: Any = (
