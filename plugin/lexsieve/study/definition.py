@@ -118,3 +118,6 @@ def study_of(
         base = paths[0] if isinstance(paths[0], Study) else Study.load(paths[0])
         return settings_of(Study, vars(base) | settings)
     return settings_of(Study, {"documents": paths, **settings})
+
+
+DEFAULT_OUT = "lexsieve-out"

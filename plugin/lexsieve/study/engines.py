@@ -1,5 +1,7 @@
 """Sets up a study's engines. Each gets the settings that apply to it."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from lexsieve.core.errors import LexsieveError, unknown
@@ -9,6 +11,16 @@ from lexsieve.engines.settings import RANGES, EngineSettings
 from lexsieve.study.definition import Study
 
 PARTICULAR = (*RANGES, "url", "mapping", "query_template")
+
+
+@contextmanager
+def started(study: Study) -> Iterator[list[Engine]]:
+    """Java takes seconds to start, so this comes before all other work."""
+    with ExitStack() as stack:
+        engines = [stack.enter_context(engine) for engine in engines_of(study)]
+        for engine in engines:
+            engine.start()
+        yield engines
 
 
 def engines_of(study: Study) -> list[Engine]:

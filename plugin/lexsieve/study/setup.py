@@ -1,7 +1,7 @@
 """What `run` and `tune` share: checking a study, tagging it, and writing up its results."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,7 +14,6 @@ from lexsieve.evaluation.judge import Judge, Scored
 from lexsieve.evaluation.plan import Plan
 from lexsieve.study.bench import Bench, Trial
 from lexsieve.study.definition import Study
-from lexsieve.study.engines import engines_of
 from lexsieve.study.evidence import evidence_from_store
 from lexsieve.study.frozen import STUDY_FILE, freeze
 from lexsieve.study.inputs import Inputs
@@ -28,7 +27,6 @@ from lexsieve.variants.expression import Variant
 from lexsieve.variants.parser import parse_variant, parse_variants
 from lexsieve.variants.queries import query_variant_for
 
-DEFAULT_OUT = "lexsieve-out"
 MAX_DEPTH = 1_000_000
 
 
@@ -75,25 +73,22 @@ class Setup:
 @contextmanager
 def prepared(
     study: Study,
+    engines: list[Engine],
     out: Path,
     workers: Workers,
     min_topics: int = 1,
     also_writes: Sequence[str] = (),
 ) -> Iterator[Setup]:
-    """The quick checks come first. The engines and the folder are held until the block ends."""
+    """The quick checks come first. The folder is held until the block ends."""
     plan = Plan(study, judged=bool(study.qrels or study.dataset))
     variants, count = _variants(study), worker_count(workers)
     if not 1 <= study.depth <= MAX_DEPTH:
         raise LexsieveError(f"--depth must be from 1 to {MAX_DEPTH:,}, not {study.depth}.")
-    with ExitStack() as stack:
-        engines = [stack.enter_context(engine) for engine in engines_of(study)]
-        inputs = Inputs(study, variants, count, min_topics)
-        if inputs.qrels:
-            Judge(inputs.qrels, list(inputs.queries), plan.computed)  # is every measure at hand?
-        for engine in engines:
-            engine.start()
-        trials = _trials(engines, variants, study)
-        stack.enter_context(locked(out))
+    inputs = Inputs(study, variants, count, min_topics)
+    if inputs.qrels:
+        Judge(inputs.qrels, list(inputs.queries), plan.computed)  # is every measure at hand?
+    trials = _trials(engines, variants, study)
+    with locked(out):
         output = Output(out)
         paths = [path for trial in trials for path in (trial.index, trial.run_file)]
         output.check_free([*REPORT_FILES, *also_writes, *paths])

@@ -11,8 +11,9 @@ from lexsieve.core.progress import log
 from lexsieve.core.workers import Workers
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.formats.source import FilePath
-from lexsieve.study.definition import Study, study_of
-from lexsieve.study.setup import DEFAULT_OUT, prepared
+from lexsieve.study.definition import DEFAULT_OUT, Study, study_of
+from lexsieve.study.engines import started
+from lexsieve.study.setup import prepared
 from lexsieve.study.tuner import FOLDS, MIN_TOPICS, RUN_FILES, Tuner
 from lexsieve.tuning.settings import expression
 
@@ -48,9 +49,10 @@ def tune(
         raise LexsieveError("tune fits Lucene's BM25. Leave out --engine and --model.")
     if not (study.qrels or study.dataset):
         raise LexsieveError("tune needs judgements. Give --qrels.")
-    with prepared(
-        study, Path(out), workers, min_topics=MIN_TOPICS, also_writes=list(RUN_FILES.values())
-    ) as setup:
+    with (
+        started(study) as lucene,
+        prepared(study, lucene, Path(out), workers, MIN_TOPICS, [*RUN_FILES.values()]) as setup,
+    ):
         setup.plan.has_verdict = max_size is not None  # without a budget, size is not the question
         tuner = Tuner(setup, study, max_size, documents_only)
         with TemporaryDirectory(prefix=DRAFT_PREFIX, dir=out) as scratch:
