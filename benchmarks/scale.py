@@ -63,7 +63,23 @@ def study(folder):
         yield f"run, {millions} million words", measure(*LEXSIEVE, *command)
 
 
-BENCHMARKS = {function.__name__: function for function in (compare, single_term, study)}
+def in_memory(folder):
+    """The parts whose memory grows with the collection, with 50 topics."""
+    for millions, label, command in (
+        (10, "run on SMART", ["run", "--engine", "smart"]),
+        (30, "run on SMART", ["run", "--engine", "smart"]),
+        (10, "tune", ["tune"]),
+        (10, "PRUNE(0.5) on Lucene", ["run", "--variants", "PRUNE(0.5)"]),
+        (100, "PRUNE(0.5) on Lucene", ["run", "--variants", "PRUNE(0.5)"]),
+    ):
+        corpus, name = folder / f"{millions}.jsonl", f"{label}, {millions} million words"
+        if not corpus.exists():
+            write_collection(corpus, millions * 1_000_000)
+        judged = write_topics(folder, corpus, 50)
+        yield name, measure(*LEXSIEVE, *command, corpus, *judged, "--out", folder / name)
+
+
+BENCHMARKS = {function.__name__: function for function in (compare, single_term, study, in_memory)}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or BENCHMARKS:

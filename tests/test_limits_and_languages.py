@@ -2,10 +2,12 @@ import bz2
 import gzip
 import resource
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
-from support import LEXSIEVE, jsonl, package
+import lexsieve
+from support import LEXSIEVE, SAMPLE_DOCS, SAMPLE_QRELS, SAMPLE_TOPICS, jsonl, package
 
 GERMAN = [
     "Die alten Brücken rosten, weil das Salz in den Beton eindringt.",
@@ -145,3 +147,16 @@ def test_past_a_limit_the_refusal_comes_under_a_memory_cap(here, first, block, p
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9)),
     )
     assert (result.returncode, message in result.stderr) == (2, True), result.stderr
+
+
+def test_work_in_memory_is_refused_where_it_cannot_fit(here, monkeypatch):
+    study = {"topics": SAMPLE_TOPICS, "qrels": SAMPLE_QRELS, "out": here / "out"}
+    room_for_one = 6 * lexsieve.tag(SAMPLE_DOCS, here / "store").text_bytes()
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=room_for_one))
+    monkeypatch.setattr("lexsieve.study.tuner.MAX_SCORES", 100)
+    with pytest.raises(lexsieve.LexsieveError, match="--workers 1"):
+        lexsieve.run(SAMPLE_DOCS, engine="smart", workers=2, **study)
+    with pytest.raises(lexsieve.LexsieveError, match="tune works in memory"):
+        lexsieve.tune(SAMPLE_DOCS, **study)
+    assert not (here / "out").exists()
+    assert lexsieve.run(SAMPLE_DOCS, engine="smart", workers=1, **study).mean("FT", "AP") > 0.5

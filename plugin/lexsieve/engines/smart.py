@@ -17,12 +17,14 @@ from lexsieve.engines.settings import EngineSettings, language_name
 from lexsieve.engines.smart_weights import MODEL, Vectors, weigh
 
 FILE = "postings.npz"
+BETWEEN_WORDS = r"['’]s\b|[^\p{L}\p{N}\p{M}]+"
 
 
 class Smart(Engine):
     name = "smart"
     models = {"lnc.ltc": {}}  # noqa: RUF012
     stemmers = ("porter", "english", "none")
+    memory_per_byte = 4
 
     def __init__(self, settings: EngineSettings | None = None) -> None:
         super().__init__(settings)
@@ -52,29 +54,24 @@ class Smart(Engine):
 
     def _analysed(self, texts: Sequence[str]) -> pl.DataFrame:
         """A row of text and term for each occurrence, in order."""
-        words = (
-            pl.col("word")
-            .str.to_lowercase()
-            .str.replace_all(r"['’]s\b|[^\p{L}\p{N}\p{M}]+", " ")
-            .str.split(" ")
-        )
-        rows = (
-            pl.DataFrame({"word": texts}, {"word": pl.String})
+        pieces = (
+            pl.DataFrame({"piece": texts}, {"piece": pl.String})
             .with_row_index("text")
-            .with_columns(words)
-            .explode("word")
+            .with_columns(pl.col("piece").str.split(" "))
+            .explode("piece")
         )
-        types = rows["word"].unique().drop_nulls()
-        types = types.filter(~types.is_in([*self._stopwords, ""]))
-        stems = (
-            types
-            if self._algorithm == "none"
-            else Stemmer.Stemmer(self._algorithm, 0).stemWords(types.to_list())
-        )
-        known = pl.DataFrame(
-            {"word": types, "term": stems}, {"word": pl.String, "term": pl.String}
-        ).filter(pl.col("term") != "")
-        return rows.join(known, "word", maintain_order="left").drop("word")
+        terms = self._terms_of(pieces["piece"].unique())
+        return pieces.join(terms, "piece", maintain_order="left_right").drop("piece")
+
+    def _terms_of(self, pieces: pl.Series) -> pl.DataFrame:
+        """A row of piece and term. The slow steps see each piece of text between spaces only once."""
+        words = pieces.str.to_lowercase().str.replace_all(BETWEEN_WORDS, " ").str.split(" ")
+        rows = pl.DataFrame({"piece": pieces, "term": words}).explode("term")
+        rows = rows.filter(~pl.col("term").is_in([*self._stopwords, ""]))
+        if self._algorithm != "none":
+            stems = Stemmer.Stemmer(self._algorithm, 0).stemWords(rows["term"].to_list())
+            rows = rows.with_columns(term=pl.Series(stems, dtype=pl.String))
+        return rows.filter(pl.col("term") != "")
 
     def _counts(self, texts: Sequence[str]) -> pl.DataFrame:
         return self._analysed(texts).group_by("text", "term").len("tf")

@@ -3,12 +3,18 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import psutil
 
 from lexsieve.core.errors import LexsieveError, unknown
 from lexsieve.engines.base import Engine
 from lexsieve.engines.registry import engine_class
 from lexsieve.engines.settings import RANGES, EngineSettings
 from lexsieve.study.definition import Study
+
+if TYPE_CHECKING:
+    from lexsieve.tagging.store import Store
 
 PARTICULAR = (*RANGES, "url", "mapping", "query_template")
 
@@ -21,6 +27,18 @@ def started(study: Study) -> Iterator[list[Engine]]:
         for engine in engines:
             engine.start()
         yield engines
+
+
+def check_memory(engines: list[Engine], store: "Store", indexes_at_once: int) -> None:
+    for engine in engines:
+        each = engine.memory_per_byte and engine.memory_per_byte * store.text_bytes()
+        needed, total = each * indexes_at_once, psutil.virtual_memory().total
+        if needed > total:
+            remedy = f"Give --workers {total // each}" if each <= total else "Use another --engine"
+            raise LexsieveError(
+                f"{engine.name} holds its indexes in memory, and would need {needed / 1e9:,.1f} GB of this "
+                f"machine's {total / 1e9:,.1f}. {remedy}."
+            )
 
 
 def engines_of(study: Study) -> list[Engine]:

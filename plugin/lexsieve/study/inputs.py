@@ -1,6 +1,6 @@
 """A study's topics, judgements and documents, read and checked against each other."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import polars as pl
@@ -57,19 +57,22 @@ class Inputs:
                 f"{len(self.queries)} judged topics are too few: this needs {self._min_topics} or more. Judge more."
             )
 
-    def store(self, folder: Path, workers: Workers) -> Store:
+    def store(self, folder: Path, workers: Workers, check_size: Callable[[Store], None]) -> Store:
         """Tag the documents, once they have passed every check. Respells `qrels` to match them."""
         study = self._study
-        if store := existing_store(study.documents, study.tagger):
-            self._check(store)  # its language has passed already, or its maker insisted
-            return store
-        tagger = study.tagger or BUILT_IN
-        return build_store(self._documents(), folder, tagger, workers, self._check_new)
+        given = existing_store(study.documents, study.tagger)
 
-    def _check_new(self, store: Store) -> None:
-        if not self._study.tagger and any(map(Variant.needs_tags, self._variants)):
-            store.require_english()
-        self._check(store)
+        def check(store: Store) -> None:
+            check_size(store)
+            # A store that was given has passed already, or its maker insisted.
+            if not (given or study.tagger) and any(map(Variant.needs_tags, self._variants)):
+                store.require_english()
+            self._check(store)
+
+        if given:
+            check(given)
+            return given
+        return build_store(self._documents(), folder, study.tagger or BUILT_IN, workers, check)
 
     def _check(self, store: Store) -> None:
         check_fields(self._study.rewrite_fields, store.manifest.fields)

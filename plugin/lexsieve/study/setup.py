@@ -1,6 +1,6 @@
 """What `run` and `tune` share: checking a study, tagging it, and writing up its results."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +14,7 @@ from lexsieve.evaluation.judge import Judge, Scored
 from lexsieve.evaluation.plan import Plan
 from lexsieve.study.bench import Bench, Trial
 from lexsieve.study.definition import Study
+from lexsieve.study.engines import check_memory
 from lexsieve.study.evidence import evidence_from_store
 from lexsieve.study.frozen import STUDY_FILE, freeze
 from lexsieve.study.inputs import Inputs
@@ -78,6 +79,7 @@ def prepared(
     workers: Workers,
     min_topics: int = 1,
     also_writes: Sequence[str] = (),
+    check_limits: Callable[[Store, int], None] = lambda store, topics: None,
 ) -> Iterator[Setup]:
     """The quick checks come first. The folder is held until the block ends."""
     plan = Plan(study, judged=bool(study.qrels or study.dataset))
@@ -88,11 +90,16 @@ def prepared(
     if inputs.qrels:
         Judge(inputs.qrels, list(inputs.queries), plan.computed)  # is every measure at hand?
     trials = _trials(engines, variants, study)
+
+    def check_size(store: Store) -> None:
+        check_limits(store, len(inputs.queries))
+        check_memory(engines, store, min(count, len(variants)))
+
     with locked(out):
         output = Output(out)
         paths = [path for trial in trials for path in (trial.index, trial.run_file)]
         output.check_free([*REPORT_FILES, *also_writes, *paths])
-        store = inputs.store(out / "store", workers)
+        store = inputs.store(out / "store", workers, check_size)
         statistics = {engine: TermStatistics(store, engine, out) for engine in engines}
         contexts = {
             engine: Context(study.rewrite_fields, inputs.descriptors, engine.terms, counts)

@@ -14,7 +14,7 @@ from lexsieve.formats.source import FilePath
 from lexsieve.study.definition import DEFAULT_OUT, Study, study_of
 from lexsieve.study.engines import started
 from lexsieve.study.setup import prepared
-from lexsieve.study.tuner import FOLDS, MIN_TOPICS, RUN_FILES, Tuner
+from lexsieve.study.tuner import FOLDS, MIN_TOPICS, RUN_FILES, Tuner, check_limits
 from lexsieve.tuning.settings import expression
 
 
@@ -51,7 +51,9 @@ def tune(
         raise LexsieveError("tune needs judgements. Give --qrels.")
     with (
         started(study) as lucene,
-        prepared(study, lucene, Path(out), workers, MIN_TOPICS, [*RUN_FILES.values()]) as setup,
+        prepared(
+            study, lucene, Path(out), workers, MIN_TOPICS, [*RUN_FILES.values()], check_limits
+        ) as setup,
     ):
         setup.plan.has_verdict = max_size is not None  # without a budget, size is not the question
         tuner = Tuner(setup, study, max_size, documents_only)

@@ -19,6 +19,7 @@ from lexsieve.formats.runs import Run
 from lexsieve.study.bench import Trial, size_of
 from lexsieve.study.definition import Study
 from lexsieve.study.setup import Setup
+from lexsieve.tagging.store import Store
 from lexsieve.tagging.tagger import BUILT_IN
 from lexsieve.tuning.search import best_settings
 from lexsieve.tuning.settings import Settings, Text, expression, starting_point, weights
@@ -34,6 +35,14 @@ PLAIN = Settings(Text(weights(FT=1)))
 RUN_FILES = {name: f"runs/{name}.run" for name in ("baseline", "tuned")}
 
 
+def check_limits(store: Store, topics: int) -> None:
+    if len(store.manifest.shards) > MAX_SHARDS or len(store) * topics > MAX_SCORES:
+        raise LexsieveError(
+            f"tune works in memory, on up to 30 million words and {MAX_SCORES:,} pairs of document and topic. "
+            "Give it a sample of the documents that includes the judged ones."
+        )
+
+
 class Tuner:
     def __init__(
         self, setup: Setup, study: Study, max_size: float | None, documents_only: bool
@@ -45,11 +54,6 @@ class Tuner:
         if not has_formula(setup.plan.deciding):
             raise LexsieveError(
                 "tune can fit AP, nDCG, P, R or DFI. Name one of them with --decide-by."
-            )
-        if len(store.manifest.shards) > MAX_SHARDS or len(store) * len(self._topics) > MAX_SCORES:
-            raise LexsieveError(
-                f"tune works in memory, on up to 30 million words and {MAX_SCORES:,} pairs of document and topic. "
-                "Give it a sample of the documents that includes the judged ones."
             )
         has = {"GOLD": store.has_descriptors(), "TITLE": len(store.manifest.fields) > 1}
         self._start = starting_point(has, documents_only, max_size)

@@ -91,6 +91,11 @@ class Store:
         entries = self.manifest.shards
         require_english(map(self.shard, entries[:: len(entries) // 8 + 1]))
 
+    def text_bytes(self) -> int:
+        return sum(
+            text_path(self.folder, entry.key).stat().st_size for entry in self.manifest.shards
+        )
+
     def ids(self) -> Iterator[str]:
         for entry in self.manifest.shards:
             yield from self.catalogue(entry).ids
