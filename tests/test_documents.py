@@ -63,6 +63,12 @@ def test_utf8_with_a_stray_byte_is_not_misread(here, monkeypatch, block, order):
     assert ("3", "CafÃ©") in read(here / "docs", encoding="cp1252")
 
 
+@pytest.mark.parametrize("text", ["“Quoted” Álvaro", "東京の橋"])
+def test_nor_is_utf8_that_no_western_encoding_can_read(here, text):
+    with pytest.raises(LexsieveError, match="--encoding"):
+        read(here.write("docs", f"1\t{text}\n".encode() + b"2\tstray \xe9\n"))
+
+
 def test_windows_text_that_is_utf8_by_chance(here):
     assert read(here.write("docs", "1\t„Fuß“ CAFÉ’S".encode("cp1252"))) == [("1", "„Fuß“ CAFÉ’S")]
 

@@ -18,9 +18,10 @@ from lexsieve.formats.packing import Unpacker
 FilePath = str | PathLike[str]
 STDIN = "-"
 MAX_RECORD = 64_000_000  # characters in a line or a document
-WINDOWS = "windows-1252"
-# Western and Greek letters, Cyrillic and punctuation. As Windows-1252 they read Ã©, Î± and â€™.
-UTF_8 = re.compile(rb"(?:[\xc2-\xc5\xce-\xd1]|\xe2[\x80-\x8b])[\x80-\xbf]")
+# Letters and punctuation that other encodings hardly give by chance, but turn into Ã©, Î± and â€™.
+UTF_8 = re.compile(
+    rb"(?:[\xc2-\xc5\xce-\xd1]|\xe2[\x80-\x8b])[\x80-\xbf]|(?:[\xe3-\xec][\x80-\xbf]{2}){2}"
+)
 
 
 def listed(items: Any) -> list[Any]:
@@ -102,7 +103,8 @@ class Source:
             if not encoding and not data.isascii():  # plain ASCII leaves the question open
                 encoding = _encoding_of(data)
                 decoder = codecs.getincrementaldecoder(encoding)()
-            if encoding == WINDOWS and not self._encoding and (found := UTF_8.search(data)):
+            is_doubtful = encoding and not self._encoding and not encoding.startswith("utf")
+            if is_doubtful and (found := UTF_8.search(data)):
                 raise self.error(
                     line + data.count(b"\n", 0, found.start()),
                     f"{found[0].decode()!r} is UTF-8 here, but other bytes of this file are not. "
@@ -126,4 +128,6 @@ class Source:
 def _encoding_of(data: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8", WINDOWS]).original_encoding or "utf-8"
+    return (
+        UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).original_encoding or "utf-8"
+    )
