@@ -126,6 +126,8 @@ def test_a_transformer_gives_each_hit_of_a_document_the_text_of_rewrite():
     hits = [{"docno": d.id, "text": d.text} for d in read_documents([SAMPLE_DOCS])][::-1] * 2
     rows = list(Rewriter("RAND(0.5)").transform_iter(hits))
     assert rows == [{"docno": hit["docno"], "text": expected[hit["docno"]]} for hit in hits]
+    unnamed = Rewriter("RAND(0.5)").transform_iter([{"text": hits[0]["text"]}] * 5)
+    assert len({row["text"] for row in unnamed}) > 1
 
 
 def test_one_name_stands_for_a_list_of_one():

@@ -1,7 +1,7 @@
 """lexsieve's stages as PyTerrier transformers. They compose with >> and stream."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import tee
+from itertools import count, tee
 from typing import Any
 
 import pandas as pd
@@ -27,16 +27,17 @@ class _Stage(pt.Transformer):  # type: ignore[misc, unused-ignore]
         self.fields = listed(fields)
 
     def _documents(self, rows: Iterable[Row]) -> Retrieved:
-        return Retrieved(map(self._document, rows))
+        return Retrieved(map(self._document, count(), rows))
 
-    def _document(self, row: Row) -> Document:
+    def _document(self, number: int, row: Row) -> Document:
         try:
             fields = {field: text_of(row[field]) for field in self.fields}
         except KeyError as missing:
             raise LexsieveError(
                 f"a row has no {missing}. Choose `fields` from {some(row, 10)}."
             ) from None
-        return Document(text_of(row.get("docno")), fields, list(row.get("descriptors") or ()))
+        name = text_of(row.get("docno", number))  # it seeds RAND
+        return Document(name, fields, list(row.get("descriptors") or ()))
 
     def transform(self, inp: pd.DataFrame) -> pd.DataFrame:
         pt.validate.columns(inp, includes=self.fields)
