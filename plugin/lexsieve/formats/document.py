@@ -50,6 +50,7 @@ class Layout:
 
     def reader(self) -> Callable[[Row], Document]:
         """It raises ValueError, with the remedy, for a row that is no document."""
+        # Cached again here, so that no row pays for hashing the layout.
         columns_of = lru_cache(256)(partial(_columns, self))
 
         def read(row: Row) -> Document:

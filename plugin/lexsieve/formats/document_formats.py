@@ -79,9 +79,6 @@ def format_suffix(path: Path) -> str:
 
 def recognise(source: Source, layout: Layout) -> str:
     name = next(name for name, format in FORMATS.items() if format.recognises(source, layout))
+    suffix = format_suffix(source.path)
     # A data file with a broken first line must get its format's error, not pass as prose.
-    return (
-        format_suffix(source.path)
-        if name == "text" and format_suffix(source.path) in FORMATS
-        else name
-    )
+    return suffix if name == "text" and suffix in FORMATS else name
