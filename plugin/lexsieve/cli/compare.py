@@ -7,6 +7,11 @@ from lexsieve.cli import options as o
 from lexsieve.cli.results import print_results
 
 CONTEXT = {
+    **o.QRELS_COLUMNS,
+    "run_columns": o.listed("The runs' columns, where they are not recognised: topic,doc,score."),
+    "passage_separator": o.option(
+        str, "Keep each document's best passage. With #, d1#0 is a passage of d1.", metavar="TEXT"
+    ),
     "topics": o.option(str, "Average over these topics only.", metavar="FILE"),
     "documents": o.option(list[str], "Documents for the report to show.", "--docs", metavar="PATH"),
 }

@@ -61,6 +61,7 @@ LAYOUT = {
     "text_fields": listed("The fields or columns that hold its text."),
     "descriptor_field": option(str, "The field or column that holds its descriptors."),
     "descriptor_delimiter": option(str, "What parts descriptors within a cell. Default: ;"),
+    "keep_markup": option(bool, "Read HTML and XML tags in a text as words.", "--keep-markup"),
     **ENCODING,
 }
 TAGGING = {
@@ -78,13 +79,16 @@ REWRITING = {
 }
 TOPIC_FIELDS = {
     "topic_fields": listed("The parts of a topic that make its query. Default: title."),
+    "topic_columns": listed("The topics' columns, where they are not recognised: id,query."),
     "clean_topics": option(
         bool, 'Drop "relevant", "query", and sentences on what is not wanted.', "--clean-topics"
     ),
 }
+QRELS_COLUMNS = {"qrels_columns": listed("The judgements' columns, where they are not recognised.")}
 COLLECTION = {
     "topics": option(list[str], "The topics. Repeat it for more files.", metavar="FILE"),
     "qrels": option(list[str], "The judgements. Repeat it for more files.", metavar="FILE"),
+    **QRELS_COLUMNS,
     "dataset": option(str, "An ir_datasets id, instead of files."),
     "restrict_qrels": option(
         bool, "Drop judgements of absent documents, and topics left with none.", "--restrict-qrels"

@@ -25,6 +25,10 @@ class Dataset:
                 name, None, "no such dataset. The ids are listed at ir-datasets.com."
             ) from None
 
+    @property
+    def has_qrels(self) -> bool:
+        return bool(self._dataset.has("qrels"))
+
     def documents(self, layout: Layout) -> Iterator[Document]:
         def placed() -> Iterator[tuple[Document, str, int]]:
             read = layout.reader()
@@ -43,7 +47,7 @@ class Dataset:
     def topics(self, fields: Sequence[str], clean: bool) -> Topics:
         with self._reading("queries"):
             rows = enumerate((query._asdict() for query in self._dataset.queries_iter()), 1)
-            return Topics(queries_of(rows, fields, self.name, clean, {}), self.name)
+            return Topics(queries_of(rows, fields or ["title"], self.name, clean, {}), self.name)
 
     def qrels(self) -> Qrels:
         with self._reading("qrels"):

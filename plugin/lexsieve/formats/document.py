@@ -38,6 +38,7 @@ class Layout:
     text_fields: tuple[str, ...] = ()
     descriptor_field: str | None = None
     descriptor_delimiter: str = ";"
+    keep_markup: bool = False
 
     def is_header(self, columns: Sequence[str]) -> bool:
         id_column, text_columns, descriptor_column = _columns(self, tuple(columns))

@@ -46,7 +46,9 @@ class Qrels:
         return replace(self, table=self.table.filter(pl.col("topic").is_in(list(topics))))
 
 
-def read_qrels(paths: FilePath | Sequence[FilePath], encoding: str | None = None) -> Qrels:
+def read_qrels(
+    paths: FilePath | Sequence[FilePath], encoding: str | None = None, columns: Sequence[str] = ()
+) -> Qrels:
     parts = [_read(path, encoding) for path in listed(paths)]
     if len(parts) == 1:
         return parts[0]

@@ -1,6 +1,7 @@
 """Runs: TREC's six columns, and MS MARCO's three."""
 
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -55,7 +56,12 @@ class Run:
         return text.getvalue()
 
 
-def read_run(path: FilePath, encoding: str | None = None) -> Run:
+def read_run(
+    path: FilePath,
+    encoding: str | None = None,
+    columns: Sequence[str] = (),
+    passage_separator: str | None = None,
+) -> Run:
     with Source(path, encoding) as source:
         if not source.head.strip():  # a system that found nothing
             return Run.ranked(

@@ -44,9 +44,10 @@ class Topics:
 
 def read_topics(
     paths: FilePath | Sequence[FilePath],
-    topic_fields: Sequence[str] = ("title",),
+    topic_fields: Sequence[str] = (),
     encoding: str | None = None,
     clean_topics: bool = False,
+    topic_columns: Sequence[str] = (),
 ) -> Topics:
     """Each topic's id and query, the query being `topic_fields` joined."""
     queries, names, smart = dict[str, str](), [], False
@@ -55,7 +56,7 @@ def read_topics(
             smart = is_smart(source)
             queries = queries_of(
                 _smart_rows(source) if smart else _rows(source),
-                listed(topic_fields),
+                listed(topic_fields) or ["title"],
                 source.name,
                 clean_topics,
                 queries,

@@ -1,7 +1,8 @@
 """Compares run files from any system."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,11 @@ def compare(
     qrels: FilePath,
     *,
     topics: FilePath | None = None,
-    topic_fields: Sequence[str] = ("title",),
+    topic_fields: Sequence[str] = (),
+    topic_columns: Sequence[str] = (),
+    qrels_columns: Sequence[str] = (),
+    run_columns: Sequence[str] = (),
+    passage_separator: str | None = None,
     clean_topics: bool = False,
     documents: Sequence[FilePath] = (),
     encoding: str | None = None,
@@ -42,15 +47,21 @@ def compare(
     """
     plan = Plan(settings_of(Decision, settings))
     paths = _named(listed(runs), plan.decision.baseline)
-    judgements, queries = read_qrels(qrels, encoding), dict[str, str]()
+    judgements, queries = read_qrels(qrels, encoding, listed(qrels_columns)), dict[str, str]()
     if topics:
         queries, judgements = judged_queries(
-            read_topics(topics, topic_fields, encoding, clean_topics), judgements
+            read_topics(topics, topic_fields, encoding, clean_topics, topic_columns), judgements
         )
     names = list(queries) or judgements.topics
-    scored, ids = _score(paths, judgements, names, plan, encoding)
+    read = partial(
+        read_run,
+        encoding=encoding,
+        columns=listed(run_columns),
+        passage_separator=passage_separator,
+    )
+    scored, ids = _score(paths, judgements, names, plan, read)
     if ids and (matched := respelt(judgements, ids)) is not judgements:
-        scored, _ = _score(paths, matched, names, plan, encoding)
+        scored, _ = _score(paths, matched, names, plan, read)
     comparison = Comparison(scored, names, plan, queries, judgements.are_all_relevant)
     for name in scored:
         if missing := len(comparison.without_hits(name)):
@@ -84,14 +95,18 @@ def _named(runs: Sequence[FilePath], baseline: str | None) -> dict[str, FilePath
 
 
 def _score(
-    paths: dict[str, FilePath], qrels: Qrels, topics: list[str], plan: Plan, encoding: str | None
+    paths: dict[str, FilePath],
+    qrels: Qrels,
+    topics: list[str],
+    plan: Plan,
+    read: Callable[[FilePath], Run],
 ) -> tuple[dict[str, Scored], set[str]]:
     """Also returns the runs' ids that may be a judged document's but for leading zeros."""
     judge, judged = Judge(qrels, topics, plan.computed), qrels.topics
     has_numbers = qrels.table["doc"].str.contains(r"^\d+$").any()
 
     def score(path: FilePath) -> tuple[Scored, list[str]]:
-        run = _with_judged_topics(read_run(path, encoding), judged, path, qrels.source)
+        run = _with_judged_topics(read(path), judged, path, qrels.source)
         ids = possibly_judged(run.table["doc"], qrels).to_list() if has_numbers else []
         return judge.score(run), ids
 

@@ -29,7 +29,9 @@ class Study(Layout, EngineSettings, Decision):
     topics: tuple[str, ...] = ()
     qrels: tuple[str, ...] = ()
     dataset: str | None = None
-    topic_fields: tuple[str, ...] = ("title",)
+    topic_fields: tuple[str, ...] = ()  # none means the title, or a dataset's own choice
+    topic_columns: tuple[str, ...] = ()
+    qrels_columns: tuple[str, ...] = ()
     clean_topics: bool = False
     restrict_qrels: bool = False
     expect_documents: int | None = None

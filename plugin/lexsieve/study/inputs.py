@@ -34,7 +34,11 @@ class Inputs:
         self._dataset = dataset = Dataset(study.dataset) if study.dataset else None
         if study.topics:
             topics = read_topics(
-                study.topics, study.topic_fields, study.encoding, study.clean_topics
+                study.topics,
+                study.topic_fields,
+                study.encoding,
+                study.clean_topics,
+                study.topic_columns,
             )
         elif dataset:
             topics = dataset.topics(study.topic_fields, study.clean_topics)
@@ -43,9 +47,9 @@ class Inputs:
         self.queries, self.qrels = topics.queries, None
         if study.qrels:
             self.queries, self.qrels = judged_queries(
-                topics, read_qrels(study.qrels, study.encoding)
+                topics, read_qrels(study.qrels, study.encoding, study.qrels_columns)
             )
-        elif dataset:
+        elif dataset and dataset.has_qrels:
             self.queries, self.qrels = judged_queries(topics, dataset.qrels())
         else:
             log.warning("Without --qrels, variants are only compared with the baseline's top tens.")

@@ -82,11 +82,11 @@ def prepared(
     check_limits: Callable[[Store, int], None] = lambda store, topics: None,
 ) -> Iterator[Setup]:
     """The quick checks come first. The folder is held until the block ends."""
-    plan = Plan(study, judged=bool(study.qrels or study.dataset))
     variants, count = _variants(study), worker_count(workers)
     if not 1 <= study.depth <= MAX_DEPTH:
         raise LexsieveError(f"--depth must be from 1 to {MAX_DEPTH:,}, not {study.depth}.")
     inputs = Inputs(study, variants, count, min_topics)
+    plan = Plan(study, judged=inputs.qrels is not None)
     if inputs.qrels:
         Judge(inputs.qrels, list(inputs.queries), plan.computed)  # is every measure at hand?
     trials = _trials(engines, variants, study)
