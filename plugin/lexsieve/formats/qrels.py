@@ -18,7 +18,7 @@ QUERY_NAMES = ("query", "querytext")
 DOC_NAMES = (*ID_NAMES[2:], "doc", "document", "id")
 GRADE_NAMES = ("score", "relevance", "rel", "rating", "grade", "label", "judgement", "judgment")
 MAX_GRADE = 1_000_000
-SCHEMA = {"topic": pl.String(), "doc": pl.String(), "grade": pl.Int32()}
+SCHEMA = {"topic": pl.String(), "doc": pl.String(), "grade": pl.Float64()}
 
 
 @dataclass(frozen=True)
@@ -74,19 +74,17 @@ def _read(path: FilePath, encoding: str | None) -> Qrels:
         else:
             table = _positional(source)
         grade = (
-            pl.col("grade").str.strip_chars().str.replace(",0+$", "").cast(pl.Float64, strict=False)
+            pl.col("grade").str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
         )
         refuse(
             source,
             table,
-            grade.is_null() | (grade != grade.round()) | ~(grade.abs() <= MAX_GRADE),
+            grade.is_null() | ~(grade.abs() <= MAX_GRADE),
             lambda row: (
-                f"the grade {excerpt(row['grade'])} is not a whole number. Write 0, 1, 2 and so on."
+                f"the grade {excerpt(row['grade'])} is not a number. Write 0, 1, 2.5 and so on."
             ),
         )
-        table = table.with_columns(
-            grade.cast(pl.Int32), trec_ids(table["topic"]), trec_ids(table["doc"])
-        )
+        table = table.with_columns(grade, trec_ids(table["topic"]), trec_ids(table["doc"]))
         return Qrels(_without_repeats(source, table).select(*SCHEMA), source.name)
 
 
