@@ -11,7 +11,7 @@ from lexsieve.formats.document_formats import (
     FORMATS,
     recognise,
 )
-from lexsieve.formats.duplicates import without_repeats
+from lexsieve.formats.duplicates import Repeats, without_repeats
 from lexsieve.formats.folders import (
     DocumentFile,
     document_files,
@@ -21,7 +21,9 @@ from lexsieve.formats.source import FilePath, Source
 Input = FilePath | Iterable[Document]
 
 
-def read_documents(inputs: Iterable[Input], layout: Layout | None = None) -> Iterator[Document]:
+def read_documents(
+    inputs: Iterable[Input], layout: Layout | None = None, repeats: Repeats = "refuse"
+) -> Iterator[Document]:
     """The documents of these files and folders, in order. `-` is standard input.
 
     An input may also be an iterable of documents.
@@ -39,7 +41,7 @@ def read_documents(inputs: Iterable[Input], layout: Layout | None = None) -> Ite
                 (document, "the documents", line) for line, document in enumerate(item, 1)
             )
     return _with_fields(
-        without_repeats(chain.from_iterable(readers)), layout, some(names) or "the input"
+        without_repeats(chain.from_iterable(readers), repeats), layout, some(names) or "the input"
     )
 
 

@@ -3,16 +3,28 @@
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from typing import Literal
 
 from lexsieve.core.errors import InputError, excerpt
 from lexsieve.core.progress import log
 from lexsieve.formats.document import Document
 from lexsieve.formats.ids import trec_id
 
+Repeats = Literal["refuse", "keep", "first"]
 
-def without_repeats(placed: Iterable[tuple[Document, str, int]]) -> Iterator[Document]:
-    """Drop exact repeats of a document, and refuse two different documents with one id."""
-    repeats = 0
+
+def without_repeats(
+    placed: Iterable[tuple[Document, str, int]], repeats: Repeats = "refuse"
+) -> Iterator[Document]:
+    """Apply a policy on repeated ids to documents, each given with its file and line.
+
+    `refuse` drops exact repeats, and refuses two different documents with one id. `first` keeps
+    the first document of each id. `keep` lets every document through.
+    """
+    if repeats == "keep":
+        yield from (document for document, _, _ in placed)
+        return
+    exact, different = 0, 0
     files: dict[str, int] = {}
     with _scratch_database() as seen:
         seen.execute("CREATE TABLE ids (id PRIMARY KEY, content, file, line) WITHOUT ROWID")
@@ -28,16 +40,21 @@ def without_repeats(placed: Iterable[tuple[Document, str, int]]) -> Iterator[Doc
             _, first, first_file, first_line = seen.execute(
                 "SELECT * FROM ids WHERE id=?", [key]
             ).fetchone()
-            if first != content:
+            if first != content and repeats == "refuse":
                 raise InputError(
                     file,
                     line,
                     f"the id {excerpt(document.id)} belongs to another document, at line "
                     f"{first_line} of {list(files)[first_file]}. Give each its own id.",
                 )
-            repeats += 1
-    if repeats:
-        log.warning("Passed over %d exact repeat(s) of a document.", repeats)
+            if first == content:
+                exact += 1
+            else:
+                different += 1
+    if exact:
+        log.warning("Skipped %d exact repeat(s) of a document.", exact)
+    if different:
+        log.warning("Skipped %d document(s) whose id an earlier document has.", different)
 
 
 @contextmanager

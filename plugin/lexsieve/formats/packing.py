@@ -1,80 +1,105 @@
-"""The bytes inside a file that may be packed with gzip, bzip2 or Unix compress."""
+"""The bytes inside a file that may be packed with gzip, bzip2, xz, zstd or Unix compress."""
 
-import bz2
-import gzip
+import errno
 import io
 import tempfile
-import zlib
-from collections.abc import Iterator
-from typing import Any, BinaryIO
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
 
-from lexsieve.core.errors import InputError
+from lexsieve.core.errors import InputError, LexsieveError
 
 BLOCK_BYTES = 1 << 21
 MAX_EXPANSION = 200  # real text packs to a tenth at best
 ALWAYS_UNPACKED = 1 << 28
+UNIX_COMPRESS = b"\x1f\x9d"
 
 
 class Unpacker:
-    def __init__(self, file: BinaryIO, name: str) -> None:
-        self._name = name
-        self._packed = _Counted(file)
-        self._stream = io.BufferedReader(self._packed)
-        self._spool: BinaryIO | None = None
-        self.magic = self._stream.peek(4)[:4]
+    """Reads a file's unpacked bytes once. `resources` holds what must be closed or deleted."""
+
+    def __init__(self, file: IO[bytes], name: str, resources: ExitStack) -> None:
+        from xopen import xopen
+
+        self.name, self._resources = name, resources
+        self._file, self._counted = file, _Counted(file)
+        packed = io.BufferedReader(self._counted)
+        with self.reading():
+            is_compress = packed.peek().startswith(UNIX_COMPRESS)
+            unpacked: Any = (
+                self._decompressed(packed) if is_compress else xopen(packed, "rb", threads=0)
+            )
+            self._is_packed = unpacked is not packed
+            self._stream = io.BufferedReader(unpacked) if self._is_packed else packed
+            self.start = self._stream.peek()
 
     def blocks(self) -> Iterator[bytes]:
-        try:
-            stream, size = self._opened(), 0
-            while data := _block_of(stream):
+        size = 0
+        with self.reading():
+            while data := _block_of(self._stream):
                 size += len(data)
-                self._check_size(size)
+                self.check_size(size)
                 yield data
-        except (OSError, EOFError, ValueError, zlib.error) as error:
+
+    def on_disk(self) -> Path:
+        """Give the unpacked bytes as a file, for the formats that need random access."""
+        own_path = Path(str(getattr(self._file, "name", "")))
+        if not self._is_packed and own_path.is_file():
+            self._counted.count = own_path.stat().st_size
+            return own_path
+        copy = self.scratch_folder() / "unpacked"
+        with copy.open("wb") as file:
+            file.writelines(self.blocks())
+        return copy
+
+    def scratch_folder(self) -> Path:
+        return Path(self._resources.enter_context(tempfile.TemporaryDirectory()))
+
+    def check_size(self, unpacked_size: int) -> None:
+        if unpacked_size > max(ALWAYS_UNPACKED, MAX_EXPANSION * self._counted.count):
+            problem = f"unpacks to over {MAX_EXPANSION} times its size. Unpack it first."
+            raise InputError(self.name, None, problem)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Turn a library's complaint about the file into a message that names the file."""
+        try:
+            yield
+        except Exception as error:  # each codec has its own exceptions
+            if isinstance(error, LexsieveError) or getattr(error, "errno", 0) == errno.ENOSPC:
+                raise
             problem = f"damaged or cut short ({error}). Fetch it again."
-            raise InputError(self._name, None, problem) from None
+            raise InputError(self.name, None, problem) from None
 
-    def close(self) -> None:
-        if self._spool:
-            self._spool.close()
-
-    def _opened(self) -> Any:
-        if self.magic.startswith(b"\x1f\x8b"):
-            return gzip.open(self._stream)
-        if self.magic.startswith(b"BZh") and self.magic[3:].isdigit():
-            return bz2.open(self._stream)
-        if self.magic.startswith(b"\x1f\x9d"):
-            return self._uncompressed()
-        return self._stream
-
-    def _uncompressed(self) -> BinaryIO:
-        """Unix compress, as on the TREC disks. Its library can only push, so we spool to disk."""
+    def _decompressed(self, packed: IO[bytes]) -> io.BufferedRandom:
+        """Undo Unix compress, as on the TREC disks. Its library can only push, so we spool."""
         import ncompress
 
-        check_size = self._check_size
-
-        class Spool(io.BufferedRandom):
-            def write(self, data: Any) -> int:
-                check_size(self.tell() + len(data))
-                return super().write(data)
-
-        self._spool = spool = Spool(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
-        ncompress.decompress(self._stream, spool)
+        spool = self._resources.enter_context(_Spool(self.check_size))
+        ncompress.decompress(packed, spool)
         spool.seek(0)
         return spool
 
-    def _check_size(self, size: int) -> None:
-        if size > max(ALWAYS_UNPACKED, MAX_EXPANSION * self._packed.count):
-            problem = f"unpacks to over {MAX_EXPANSION} times its size. Unpack it first."
-            raise InputError(self._name, None, problem)
 
-
-def _block_of(stream: BinaryIO) -> bytes:
-    """It ends on a whole character, in any encoding."""
+def _block_of(stream: IO[bytes]) -> bytes:
+    """Read a block that ends on a whole character, in any encoding."""
     data = stream.read(BLOCK_BYTES)
     while len(data) < BLOCK_BYTES + 4096 and not data[-2:].isascii() and (more := stream.read(2)):
         data += more
     return data
+
+
+class _Spool(io.BufferedRandom):
+    """A temporary file that has its size checked before each write."""
+
+    def __init__(self, check_size: Callable[[int], None]) -> None:
+        super().__init__(tempfile.TemporaryFile(buffering=0))  # noqa: SIM115
+        self._check_size = check_size
+
+    def write(self, data: Any) -> int:
+        self._check_size(self.tell() + len(data))
+        return super().write(data)
 
 
 class _Counted(io.RawIOBase):

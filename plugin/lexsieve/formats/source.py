@@ -1,79 +1,87 @@
-"""A user's file as text, whatever its compression, encoding and line ends."""
+"""A user's file as text, whatever its container, encoding and line ends."""
 
-import codecs
-import io
 import itertools
-import re
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
-from lexsieve.core.errors import InputError, LexsieveError
+from lexsieve.core.errors import InputError, some
+from lexsieve.formats import archives
+from lexsieve.formats.decoding import check_encoding, decoded, is_binary
 from lexsieve.formats.packing import Unpacker
+from lexsieve.formats.walking import is_documentation, visible_files
 
 FilePath = str | PathLike[str]
 STDIN = "-"
 MAX_RECORD = 64_000_000  # characters in a line or a document
-# Letters and punctuation that other encodings hardly give by chance, but turn into Ã©, Î± and â€™.
-UTF_8 = re.compile(
-    rb"(?:[\xc2-\xc5\xce-\xd1]|\xe2[\x80-\x8b])[\x80-\xbf]|(?:[\xe3-\xec][\x80-\xbf]{2}){2}"
-)
 
 
 def listed(items: Any) -> list[Any]:
-    """One name or path may stand for a list of one."""
+    """Make a list, where one name or path stands for a list of one."""
     return [items] if isinstance(items, str | PathLike) else list(items)
 
 
 class Source:
-    """An open file. `head` can be looked at before the text is read, once, in any of three ways."""
+    """An open file. `head` can be looked at before the text is read, once, in any of three ways.
 
-    def __init__(self, path: FilePath, encoding: str | None = None) -> None:
+    An archive of one file serves as that file. `folder` holds the files of any archive, and
+    `name` is what messages call the file.
+    """
+
+    def __init__(self, path: FilePath, encoding: str | None = None, name: str = "") -> None:
+        check_encoding(encoding)
         self.path = Path(path)
-        self.name = "stdin" if path == STDIN else str(path)
+        self.name = name or ("stdin" if path == STDIN else str(path))
+        self.folder: Path | None = None
+        self.is_workbook = False
         self._encoding = encoding
-        self._open = ExitStack()
-        try:
-            if encoding:
-                b" ".decode(encoding, "ignore")
-            raw = (
-                sys.stdin.buffer
-                if path == STDIN
-                else self._open.enter_context(self.path.open("rb"))
-            )
-        except LookupError:
-            raise LexsieveError(f"unknown --encoding {encoding!r}. Try utf-8 or cp1252.") from None
-        except FileNotFoundError:
-            raise self.error(None, "no such file. Check the path.") from None
-        except OSError as error:
-            raise self.error(None, f"{error.strerror}. Name a file that you can read.") from None
-        self._bytes = self._open.enter_context(closing(Unpacker(raw, self.name)))
-        self.magic = self._bytes.magic
+        self._why_not_text = ""
+        with ExitStack() as self._resources:
+            self._unpack(sys.stdin.buffer if path == STDIN else self._opened())
+            if self.folder:
+                self._enter_only_file(self.folder)
+            self._resources = self._resources.pop_all()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._open.close()
+        self._resources.close()
 
     def error(self, line: int | None, problem: str) -> InputError:
         return InputError(self.name, line, problem)
 
     @cached_property
+    def on_disk(self) -> Path:
+        """A file that holds the unpacked bytes, for the formats that need random access."""
+        return self._bytes.on_disk()
+
+    @property
+    def is_parquet(self) -> bool:
+        return self.magic == b"PAR1" and b"\x15" in self._bytes.start[4:8]  # a gene is PAR1 too
+
+    @cached_property
     def head(self) -> str:
-        """The start of the text, in whole lines."""
-        self._rest = self._decoded()
+        """The start of the text, in whole lines. It is empty for Parquet and for a workbook."""
+        if self._why_not_text:
+            raise self.error(None, self._why_not_text)
+        if self.is_parquet or self.is_workbook:
+            return ""
+        self._rest = self._whole_lines()
         head = next(self._rest, "")
-        if head.count("\0", 0, 1000) > 0.2 * min(len(head), 1000):
+        if is_binary(head):
             raise self.error(None, "not a text file. If it is UTF-16, add --encoding utf-16-le.")
-        return head
+        # A second line tells JSON Lines from one JSON value.
+        return head if "\n" in head.strip() else head + next(self._rest, "")
 
     def blocks(self) -> Iterator[tuple[int, str]]:
-        """Runs of whole lines, each with the number of its first."""
+        """Yield runs of whole lines, each with the number of its first."""
+        if self.is_parquet or self.is_workbook:
+            raise self.error(None, "not a text file, but a table. Export it as text.")
         line = 1
         for block in itertools.chain([self.head], self._rest):
             yield line, block
@@ -84,50 +92,61 @@ class Source:
             yield from enumerate(block.removesuffix("\n").split("\n"), first)
 
     def text(self) -> str:
+        """Read the whole text. It then becomes the `head`, so that it can be read again."""
         blocks, length = [], 0
         for line, block in self.blocks():
             length += len(block)
             self.check_length(line, length)
             blocks.append(block)
-        return "".join(blocks)
+        self.head = "".join(blocks)
+        return self.head
 
     def check_length(self, line: int, length: int) -> None:
         if length > MAX_RECORD:
             raise self.error(line, f"a line or record of over {MAX_RECORD:,} characters. Split it.")
 
-    def _decoded(self) -> Iterator[str]:
-        encoding, line, unfinished = self._encoding, 1, ""
-        decoder = codecs.getincrementaldecoder(encoding or "ascii")()
-        newlines = io.IncrementalNewlineDecoder(None, translate=True)
-        for data in itertools.chain(self._bytes.blocks(), [b""]):
-            if not encoding and not data.isascii():  # plain ASCII leaves the question open
-                encoding = _encoding_of(data)
-                decoder = codecs.getincrementaldecoder(encoding)()
-            is_doubtful = encoding and not self._encoding and not encoding.startswith("utf")
-            if is_doubtful and (found := UTF_8.search(data)):
-                raise self.error(
-                    line + data.count(b"\n", 0, found.start()),
-                    f"{found[0].decode()!r} is UTF-8 here, but other bytes of this file are not. "
-                    "Save it in one encoding, or give --encoding.",
-                )
-            try:
-                text = newlines.decode(decoder.decode(data, not data), not data)
-            except UnicodeError as error:
-                line += data.count(b"\n", 0, getattr(error, "start", 0))
-                problem = f"not {encoding} text. Mend this line, or give --encoding."
-                raise self.error(line, problem) from None
-            text = unfinished + text.replace("\ufeff", "")
-            end = text.rfind("\n") + 1 if data else len(text)
-            block, unfinished = text[:end], text[end:]
+    def _opened(self) -> IO[bytes]:
+        try:
+            return self._resources.enter_context(self.path.open("rb"))
+        except FileNotFoundError:
+            raise self.error(None, "no such file. Check the path.") from None
+        except OSError as error:
+            raise self.error(None, f"{error.strerror}. Name a file that you can read.") from None
+
+    def _unpack(self, file: IO[bytes]) -> None:
+        self._bytes = Unpacker(file, self.name, self._resources)
+        self.magic = self._bytes.start[:4]
+        if not archives.is_archive(self._bytes.start):
+            return
+        if parts := archives.office_parts(self.on_disk, self._bytes):
+            self.is_workbook = "xl/workbook.xml" in parts
+            if not self.is_workbook:
+                self._why_not_text = "not a text file. Export it as text, CSV or xlsx."
+        elif self.folder:
+            self._why_not_text = "an archive inside an archive. Unpack the outer one first."
+        else:
+            self.folder = archives.extract(self.on_disk, self._bytes)
+
+    def _enter_only_file(self, folder: Path) -> None:
+        files = [file for file in visible_files(folder) if not is_documentation(file)]
+        if len(files) == 1:
+            self.path = folder / files[0]
+            del self.on_disk
+            self._unpack(self._opened())
+        else:
+            self._why_not_text = (
+                f"an archive of {len(files)} files ({some(map(str, files))}), where one file is "
+                "needed. Unpack it, and name the file that you mean."
+            )
+
+    def _whole_lines(self) -> Iterator[str]:
+        line, unfinished = 1, ""
+        for text in decoded(self._bytes.blocks(), self.name, self._encoding):
+            lines, newline, rest = text.rpartition("\n")
+            if newline:
+                yield unfinished + lines + newline
+                line, unfinished = line + text.count("\n"), ""
+            unfinished += rest
             self.check_length(line, len(unfinished))
-            line += block.count("\n")
-            if block:
-                yield block
-
-
-def _encoding_of(data: bytes) -> str:
-    from bs4.dammit import UnicodeDammit
-
-    return (
-        UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).original_encoding or "utf-8"
-    )
+        if unfinished:
+            yield unfinished

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from lexsieve.core.errors import excerpt
+from lexsieve.core.errors import excerpt, some
 from lexsieve.formats import rows
 from lexsieve.formats.source import FilePath, Source
 
@@ -40,13 +40,18 @@ def _is_header(columns: Sequence[str]) -> bool:
 def _entries(source: Source) -> Iterator[tuple[str, str]]:
     if "/2004/02/skos/core#" in source.head:
         yield from _concepts(source)
-    elif delimiter := rows.header_delimiter(source, _is_header):
-        for _, row in rows.table_rows(source, delimiter, _is_header):
+    elif table := rows.named_rows(source, _is_header):
+        for line, row in table:
+            if not _is_header(list(row)):
+                problem = f"no descriptor and label among {some(row, 8)}."
+                raise source.error(line, f"{problem} Call their columns uri and label.")
             name, label, others = (
-                rows.text_of(row.get(rows.find_column(row, names) or "\0"))
+                row.get(rows.find_column(row, names) or "\0")
                 for names in (ID_NAMES, LABEL_NAMES, ["altlabels", "altlabel"])
             )
-            yield from ((name, each) for each in [label, *others.split(";")] if name)
+            others = others if isinstance(others, list) else rows.text_of(others).split(";")
+            if name := rows.text_of(name):
+                yield from ((name, rows.text_of(each)) for each in [label, *others])
     else:
         for line, cells in rows.cells(source, "\t"):
             if len(cells) < 2:

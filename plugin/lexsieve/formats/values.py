@@ -1,0 +1,37 @@
+"""Rows of named values: how a column is found, and how a value becomes text."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+Row = dict[str, Any]
+Rows = Iterator[tuple[int, Row]]
+IsHeader = Callable[[Sequence[str]], bool]
+
+
+@lru_cache(maxsize=1024)
+def plain(name: str) -> str:
+    """A column's name without case or punctuation, so that `Doc ID` is `doc_id`."""
+    return re.sub(r"[\W_]+", "", name).lower()
+
+
+def find_column(columns: Iterable[str], names: Iterable[str]) -> str | None:
+    """The column that has the earliest of these names."""
+    columns = list(columns)
+    by_name = {plain(column): column for column in reversed(columns)}
+    found = (name if name in columns else by_name.get(plain(name)) for name in names)
+    return next(filter(None, found), None)
+
+
+def text_of(value: Any) -> str:
+    """A field as text: nothing for null, and the items of a list or an object in a row."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict | list):
+        return " ".join(
+            filter(None, map(text_of, value.values() if isinstance(value, dict) else value))
+        )
+    if isinstance(value, float) and (value.is_integer() or value != value):  # pandas' 7.0 and NaN
+        return str(int(value)) if value.is_integer() else ""
+    return "" if value is None else str(value)
