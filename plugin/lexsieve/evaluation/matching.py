@@ -6,9 +6,9 @@ import polars as pl
 
 from lexsieve.core.errors import LexsieveError, some
 from lexsieve.core.progress import log
-from lexsieve.formats.ids import match_ids
+from lexsieve.formats.ids import id_of_query, match_ids, match_topics
 from lexsieve.formats.qrels import Qrels
-from lexsieve.formats.topics import Topics, id_of_query
+from lexsieve.formats.topics import Topics
 
 
 def judged_queries(topics: Topics, qrels: Qrels) -> tuple[dict[str, str], Qrels]:
@@ -17,15 +17,14 @@ def judged_queries(topics: Topics, qrels: Qrels) -> tuple[dict[str, str], Qrels]
     if topics.smart and _counts_by_position(queries, judged):
         log.warning("Numbered the %d topics by position, as %s does.", len(queries), qrels.source)
         queries = dict(zip(sorted(judged, key=int), queries.values(), strict=True))
-    names = match_ids(queries, judged)
-    if not names:  # a search team's judgements may name each query by its text
-        by_text = {id_of_query(query): name for name, query in reversed(queries.items())}
-        qrels = qrels.renamed("topic", {text: by_text[text] for text in judged if text in by_text})
-        names = match_ids(queries, qrels.topics)
+    qrels = _with_ids_for_texts(qrels, queries)
+    judged = qrels.topics
+    names = match_topics(queries, judged)
     if not names:
         raise LexsieveError(
             f"{topics.source} and {qrels.source} share no topic id: one has {some(queries)}, "
-            f"the other {some(judged)}. Check that they belong together."
+            f"the other {some(judged)}. Check that they belong together, or name the ids' "
+            "columns with --topic-columns and --qrels-columns."
         )
     if len(names) < len(judged):
         log.warning(
@@ -33,6 +32,17 @@ def judged_queries(topics: Topics, qrels: Qrels) -> tuple[dict[str, str], Qrels]
         )
     renamed = {names[name]: query for name, query in queries.items() if name in names}
     return renamed, qrels.of_topics(list(renamed))
+
+
+def _with_ids_for_texts(qrels: Qrels, queries: dict[str, str]) -> Qrels:
+    """Give the topics' ids to judgements that name a query by its text, as a search team's do."""
+    judged = qrels.topics
+    texts = qrels.known_by_text if match_ids(queries, judged) else judged
+    if not texts:
+        return qrels
+    by_text = {id_of_query(query): name for name, query in reversed(queries.items())}
+    names = {text: by_text[text] for text in texts if text in by_text}
+    return qrels.renamed("topic", names).without_repeats()
 
 
 def _counts_by_position(queries: Collection[str], judged: Collection[str]) -> bool:

@@ -1,5 +1,6 @@
-"""Judgements: TREC's four columns, Cranfield's three, CACM's, and tables with a header."""
+"""Judgements: one grade for each judged pair of topic and document."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -7,24 +8,42 @@ from typing import Self
 import polars as pl
 
 from lexsieve.core.errors import InputError, excerpt
-from lexsieve.formats import rows
-from lexsieve.formats.columns import read_columns, refuse, trec_ids, width_of
-from lexsieve.formats.document import ID_NAMES
+from lexsieve.core.progress import log
+from lexsieve.formats.columns import holds, number, refuse
+from lexsieve.formats.ids import match_ids
+from lexsieve.formats.pairs import PAIR_NAMES, PairFormat, read_pairs, refuse_bad_numbers
+from lexsieve.formats.qrels_layouts import OPTION, check_header, recognise
+from lexsieve.formats.roles import GRADE_NAMES, Roles, names
 from lexsieve.formats.source import FilePath, Source, listed
-from lexsieve.formats.topics import id_of_query
 
-TOPIC_NAMES = ("queryid", "qid", "topicid", "topic")
-QUERY_NAMES = ("query", "querytext")
-DOC_NAMES = (*ID_NAMES[2:], "doc", "document", "id")
-GRADE_NAMES = ("score", "relevance", "rel", "rating", "grade", "label", "judgement", "judgment")
 MAX_GRADE = 1_000_000
 SCHEMA = {"topic": pl.String(), "doc": pl.String(), "grade": pl.Float64()}
+SUBTOPIC_NAMES = names("subtopic subtopicid intentid aspectid iteration iter")
+FORMAT = PairFormat(
+    OPTION,
+    PAIR_NAMES | {"grade": GRADE_NAMES, "subtopic": SUBTOPIC_NAMES},
+    values=("grade",),
+    value_of_place=lambda _: 1,
+    recognise=recognise,
+    check_header=check_header,
+)
+WORD_SCALES = (
+    {"false": 0, "true": 1},
+    {"no": 0, "yes": 1},
+    {"irrelevant": 0, "not relevant": 0, "relevant": 1},
+    {"irrelevant": 0, "partial": 1, "exact": 2},  # WANDS
+    {"irrelevant": 0, "complement": 1, "substitute": 2, "exact": 3},  # ESCI
+    {"i": 0, "c": 1, "s": 2, "e": 3},
+    {f"l{level}": level for level in range(10)},  # NTCIR
+)
+UNJUDGED_HEADER = re.compile(r"\W*topic\W+query\W+doc\W+grade\W+best rank\W+runs")
 
 
 @dataclass(frozen=True)
 class Qrels:
     table: pl.DataFrame  # topic, doc, grade
     source: str = "the judgements"
+    known_by_text: frozenset[str] = frozenset()  # the topics whose id was made from their query
 
     @property
     def topics(self) -> list[str]:
@@ -45,116 +64,92 @@ class Qrels:
     def of_topics(self, topics: Sequence[str]) -> Self:
         return replace(self, table=self.table.filter(pl.col("topic").is_in(list(topics))))
 
+    def without_repeats(self) -> Self:
+        """Count a repeated judgement once, and refuse two grades for one pair."""
+        table = self.table.unique(maintain_order=True)
+        conflicts = table.filter(pl.struct("topic", "doc").is_duplicated())
+        for topic, doc, _ in conflicts.head(1).iter_rows():
+            pair = f"document {excerpt(doc)} and topic {excerpt(topic)}"
+            raise InputError(self.source, None, f"two grades for {pair}. Keep one.")
+        return replace(self, table=table)
+
 
 def read_qrels(
     paths: FilePath | Sequence[FilePath], encoding: str | None = None, columns: Sequence[str] = ()
 ) -> Qrels:
-    parts = [_read(path, encoding) for path in listed(paths)]
-    if len(parts) == 1:
-        return parts[0]
-    table = pl.concat(part.table for part in parts).unique(maintain_order=True)
-    names = ", ".join(p.source for p in parts)
-    for topic, doc, _ in (
-        table.filter(pl.struct("topic", "doc").is_duplicated()).head(1).iter_rows()
-    ):
+    """The judgements of one or more files together. `columns` is --qrels-columns."""
+    roles, parts = FORMAT.roles(columns), list[Qrels]()
+    for path in (paths := listed(paths)):
+        with Source(path, encoding) as source:
+            # The option describes the user's files, not the unjudged.csv that is added to them.
+            is_own = len(paths) > 1 and UNJUDGED_HEADER.match(source.head)
+            parts.append(_read(source, FORMAT.roles([]) if is_own else roles))
+    qrels = parts[0]
+    for part in parts[1:]:
+        # A spreadsheet drops the leading zeros of topic ids.
+        aligned = part.renamed("topic", match_ids(part.topics, qrels.topics))
+        qrels = Qrels(
+            pl.concat([qrels.table, aligned.table]),
+            f"{qrels.source}, {part.source}",
+            qrels.known_by_text | part.known_by_text,
+        ).without_repeats()
+    if qrels.table.is_empty():
         raise InputError(
-            names,
-            None,
-            f"two grades for document {excerpt(doc)} and topic {excerpt(topic)}. Keep one.",
+            qrels.source, None, "no judgements. Check the path, and fill in the grades."
         )
-    return Qrels(table, names)
+    return qrels
 
 
-def _read(path: FilePath, encoding: str | None) -> Qrels:
-    with Source(path, encoding) as source:
-        if rows.is_json(source):
-            table = _named(source, rows.json_rows(source))
-        elif delimiter := rows.header_delimiter(source, _is_header):
-            table = _named(source, rows.table_rows(source, delimiter, _is_header))
-        else:
-            table = _positional(source)
-        grade = (
-            pl.col("grade").str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
-        )
-        refuse(
-            source,
-            table,
-            grade.is_null() | ~(grade.abs() <= MAX_GRADE),
-            lambda row: (
-                f"the grade {excerpt(row['grade'])} is not a number. Write 0, 1, 2.5 and so on."
-            ),
-        )
-        table = table.with_columns(grade, trec_ids(table["topic"]), trec_ids(table["doc"]))
-        return Qrels(_without_repeats(source, table).select(*SCHEMA), source.name)
-
-
-def _without_repeats(source: Source, table: pl.DataFrame) -> pl.DataFrame:
-    if table.select(pl.struct("topic", "doc").hash().n_unique()).item() == len(table):
-        return table
-    table = table.with_columns(first=pl.col("line").first().over("topic", "doc"))
+def _read(source: Source, roles: Roles) -> Qrels:
+    table = read_pairs(source, FORMAT, roles)
+    graded = table.filter(pl.col("grade") != "")
+    if skipped := len(table) - len(graded):
+        log.warning("Skipped %d row(s) of %s that have no grade.", skipped, source.name)
     refuse(
         source,
-        table,
-        pl.col("grade") != pl.col("grade").first().over("topic", "doc"),
+        graded,
+        (pl.col("topic") == "") | (pl.col("doc") == ""),
+        lambda _: "a judgement needs a topic, a document and a grade. Fill them in.",
+    )
+    graded = _one_grade_each(source, graded.with_columns(grade=_grades(source, graded)))
+    known_by_text = frozenset(graded["topic"].unique() if "query" in graded.columns else [])
+    return Qrels(graded.select(*SCHEMA), source.name, known_by_text)
+
+
+def _grades(source: Source, table: pl.DataFrame) -> pl.Expr:
+    """The grades as numbers, whether they are written so or as the words of a known scale."""
+    is_number = number("grade").abs() <= MAX_GRADE
+    if not holds(table, is_number):
+        word = pl.col("grade").str.to_lowercase()
+        for scale in WORD_SCALES:
+            if holds(table, word.is_in(list(scale))):
+                values = ", ".join(f"{name} = {grade}" for name, grade in scale.items())
+                log.warning("Read the grades of %s as %s.", source.name, values)
+                return word.replace_strict(scale, return_dtype=pl.Float64)
+    refuse_bad_numbers(source, table, "grade", ~is_number.fill_null(False))
+    return number("grade")
+
+
+def _one_grade_each(source: Source, table: pl.DataFrame) -> pl.DataFrame:
+    """Drop repeats, and keep a document's highest grade over the subtopics of a topic."""
+    pair = ["topic", "doc"]
+    if table.select(pl.struct(pair).hash().n_unique()).item() == len(table):
+        return table
+    judgement = [*pair, "subtopic"] if "subtopic" in table.columns else pair
+    refuse(
+        source,
+        table.with_columns(first=pl.col("line").first().over(judgement)),
+        pl.col("grade") != pl.col("grade").first().over(judgement),
         lambda row: (
             f"line {row['first']} gives document {excerpt(row['doc'])} another grade for topic "
-            f"{excerpt(row['topic'])}. Keep one of the two."
+            f"{excerpt(row['topic'])}. Keep one of the two. If they are for different subtopics, "
+            f"name that column with {OPTION}."
         ),
     )
-    return table.unique(["topic", "doc"], keep="first", maintain_order=True)
-
-
-def _columns(columns: Sequence[str]) -> list[str | None]:
-    return [
-        rows.find_column(columns, names)
-        for names in (TOPIC_NAMES + QUERY_NAMES, DOC_NAMES, GRADE_NAMES)
-    ]
-
-
-def _is_header(columns: Sequence[str]) -> bool:
-    return all(_columns(columns))
-
-
-def _named(source: Source, numbered: rows.Rows) -> pl.DataFrame:
-    judgements, columns, by_text = [], list[str](), False
-    for line, row in numbered:
-        if not columns:
-            columns = [column or "" for column in _columns(list(row))]
-            by_text = rows.plain(columns[0]) in QUERY_NAMES
-            if rows.find_column(row, ["rank"]) and rows.plain(columns[2]) == "score":
-                raise source.error(
-                    line, "ranks and scores: this is a run. Are the arguments swapped?"
-                )
-        topic, doc, grade = (rows.text_of(row.get(column)).strip() for column in columns)
-        if by_text and not grade:  # Quepid also lists what nobody has rated
-            continue
-        if not (topic and doc and grade):
-            raise source.error(
-                line, "a judgement needs a topic, a document and a grade. Fill them in."
-            )
-        judgements.append((line, id_of_query(topic) if by_text else topic, doc, grade))
-    if not judgements:
-        raise source.error(None, "no judgements. Check the path.")
-    return pl.DataFrame(judgements, ["line", *SCHEMA], orient="row")
-
-
-def _positional(source: Source) -> pl.DataFrame:
-    table = read_columns(source, keep_spaces=True)
-    width = width_of(table)
-    layouts = "Write `topic 0 document grade`, or a table whose header names those columns."
-    if width not in (3, 4):
-        hint = "This looks like a run: are the arguments swapped?" if width >= 6 else layouts
-        raise source.error(table["line"][0], f"judgements have 3 or 4 columns, not {width}. {hint}")
-    uneven = pl.col(f"c{width - 1}").is_null() | pl.col(f"c{width}").is_not_null()
-    refuse(source, table, uneven, lambda _: f"not {width} columns like the first line. {layouts}")
-    if width == 3:
-        ranks = pl.col("c2") == pl.int_range(1, pl.len() + 1).over("c0").cast(pl.String)
-        if table.select(ranks.all() & (pl.len() >= 10 * pl.col("c0").n_unique())).item():
-            raise source.error(
-                None, "the last column counts ranks: this is a run. Are the arguments swapped?"
-            )
-        return table.select("line", topic="c0", doc="c1", grade="c2")
-    is_zero = pl.col("c2", "c3").cast(pl.Float64, strict=False).eq_missing(0)
-    if all(table.select(is_zero.all()).row(0)):
-        return table.select("line", topic="c0", doc="c1", grade=pl.lit("1"))  # CACM's form
-    return table.select("line", topic="c0", doc="c2", grade="c3")
+    if table.n_unique(judgement) > table.n_unique(pair):
+        log.warning(
+            "%s judges documents by subtopic or round. Each has its highest grade for the topic.",
+            source.name,
+        )
+    highest = table.with_columns(pl.col("grade").max().over(pair))
+    return highest.unique(pair, keep="first", maintain_order=True)

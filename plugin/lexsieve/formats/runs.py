@@ -1,4 +1,4 @@
-"""Runs: TREC's six columns, and MS MARCO's three."""
+"""Runs: each topic's ranked documents."""
 
 import io
 from collections.abc import Sequence
@@ -9,10 +9,19 @@ from typing import Self
 import polars as pl
 
 from lexsieve.core.errors import excerpt
-from lexsieve.formats.columns import read_columns, refuse, width_of
+from lexsieve.formats.columns import number, refuse
+from lexsieve.formats.pairs import PAIR_NAMES, PairFormat, read_pairs, refuse_bad_numbers
+from lexsieve.formats.roles import names
+from lexsieve.formats.run_layouts import OPTION, recognise
 from lexsieve.formats.source import FilePath, Source
 
-LAYOUT = "Write `topic Q0 document rank score name`."
+FORMAT = PairFormat(
+    OPTION,
+    PAIR_NAMES | {"score": names("score sim similarity rsv"), "rank": names("rank position")},
+    values=("score", "rank"),
+    value_of_place=lambda place: -place,
+    recognise=recognise,
+)
 
 
 @dataclass(frozen=True)
@@ -62,63 +71,59 @@ def read_run(
     columns: Sequence[str] = (),
     passage_separator: str | None = None,
 ) -> Run:
+    """A run file's hits, best first. `columns` is --run-columns."""
+    roles = FORMAT.roles(columns)
     with Source(path, encoding) as source:
-        if not source.head.strip():  # a system that found nothing
+        is_text = not (source.is_parquet or source.is_workbook)
+        if is_text and not source.head.strip():  # a system that found nothing
             return Run.ranked(
                 pl.DataFrame(schema={"topic": pl.String, "doc": pl.String, "score": pl.Float32})
             )
-        table = read_columns(source)
-        hits = _by_rank(source, table) if width_of(table) == 3 else _by_score(source, table)
-        if hits.select(pl.struct("topic", "doc").hash().n_unique()).item() < len(hits):
-            refuse(
-                source,
-                hits,
-                ~pl.struct("topic", "doc").is_first_distinct(),
-                lambda row: (
-                    f"document {excerpt(row['doc'])} is listed twice for topic "
-                    f"{excerpt(row['topic'])}. Keep one of the two lines."
-                ),
-            )
+        hits = _scored(source, read_pairs(source, FORMAT, roles))
+        _refuse_repeats(source, hits)
+        if passage_separator is not None and len(hits):
+            hits = _best_passages(source, hits, passage_separator)
         return Run.ranked(hits)
 
 
-def _by_score(source: Source, table: pl.DataFrame) -> pl.DataFrame:
-    if width_of(table) == 4:
-        raise source.error(
-            table["line"][0], "4 columns: these look like judgements. Are the arguments swapped?"
+def _scored(source: Source, hits: pl.DataFrame) -> pl.DataFrame:
+    """The hits with a numeric score, which is minus the rank in a run that has only ranks."""
+    is_incomplete = (pl.col("topic") == "") | (pl.col("doc") == "")
+    refuse(source, hits, is_incomplete, lambda _: "a hit needs a topic and a document. Add them.")
+    role = "score" if "score" in hits.columns else "rank"
+    refuse_bad_numbers(source, hits, role, number(role).is_null())
+    if role == "score":
+        return hits.with_columns(number("score"))
+    refuse(
+        source,
+        hits,
+        ~pl.struct("topic", number("rank")).is_first_distinct(),
+        lambda row: f"rank {row['rank']} comes twice in a topic. Give each hit its own rank.",
+    )
+    return hits.with_columns(score=-number("rank"))
+
+
+def _refuse_repeats(source: Source, hits: pl.DataFrame) -> None:
+    if hits.select(pl.struct("topic", "doc").hash().n_unique()).item() < len(hits):
+        refuse(
+            source,
+            hits,
+            ~pl.struct("topic", "doc").is_first_distinct(),
+            lambda row: (
+                f"document {excerpt(row['doc'])} is listed twice for topic "
+                f"{excerpt(row['topic'])}. Keep one of the two lines."
+            ),
         )
-    refuse(source, table, pl.col("c5").is_null(), lambda _: f"fewer than 6 columns. {LAYOUT}")
-    table = table.with_columns(score=pl.col("c4").cast(pl.Float64, strict=False))
-    refuse(
-        source,
-        table,
-        pl.col("score").is_null() | pl.col("score").is_nan(),
-        lambda row: f"the score {excerpt(row['c4'])} is not a number. {LAYOUT}",
-    )
-    # An id with a space shifts the columns, and its rank would pass for a score.
-    refuse(
-        source,
-        table,
-        pl.col("c3").cast(pl.Float64, strict=False).is_null(),
-        lambda row: f"the rank {excerpt(row['c3'])} is not a number. {LAYOUT} Ids hold no spaces.",
-    )
-    return table.select("line", "score", topic="c0", doc="c2")
 
 
-def _by_rank(source: Source, table: pl.DataFrame) -> pl.DataFrame:
-    rank = pl.col("c2").cast(pl.UInt32, strict=False)
-    refuse(
-        source,
-        table,
-        rank.is_null() | pl.col("c3").is_not_null(),
-        lambda _: f"not `topic document rank` like the first line. {LAYOUT}",
-    )
-    refuse(
-        source,
-        table,
-        ~pl.struct("c0", rank).is_first_distinct(),
-        lambda row: (
-            f"rank {row['c2']} comes twice in a topic. If these are judgements, the arguments are swapped."
-        ),
-    )
-    return table.select("line", topic="c0", doc="c1", score=-rank.cast(pl.Float64))
+def _best_passages(source: Source, hits: pl.DataFrame, separator: str) -> pl.DataFrame:
+    """One hit for each document, with the score of its best passage."""
+    if not separator or not hits["doc"].str.contains(separator, literal=True).any():
+        raise source.error(
+            None,
+            f"{excerpt(separator)} separates no id, such as {excerpt(hits['doc'][0])}, into a "
+            "document and a passage. Change --passage-separator, or leave it out.",
+        )
+    before_last = pl.col("doc").str.extract(f"^(.+){pl.escape_regex(separator)}")
+    documents = hits.with_columns(doc=before_last.fill_null(pl.col("doc")))
+    return documents.group_by("topic", "doc", maintain_order=True).agg(pl.col("score").max())

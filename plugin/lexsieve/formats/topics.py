@@ -1,34 +1,25 @@
-"""Topics: TREC's generations, JSON Lines, tables, SMART, and plain lists of queries."""
+"""Topics: each one's id and query, from any layout of topics or of a query log."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
 
 from lexsieve.core.errors import InputError, excerpt, some, unknown
-from lexsieve.formats import rows
-from lexsieve.formats.ids import trec_id
+from lexsieve.core.progress import log
+from lexsieve.formats.ids import id_of_query, trec_id
+from lexsieve.formats.roles import Roles
 from lexsieve.formats.rows import Row, Rows, find_column, text_of
-from lexsieve.formats.sgml import elements, pieces, unescape
 from lexsieve.formats.smart import is_smart, smart_rows
 from lexsieve.formats.source import FilePath, Source, listed
+from lexsieve.formats.topic_fields import COUNT, FIELDS, ID_NAMES, count_of
+from lexsieve.formats.topic_lines import line_rows
+from lexsieve.formats.topic_markup import is_markup, markup_rows
+from lexsieve.formats.topic_tables import table_rows
 
-ID_NAMES = ("_id", "qid", "queryid", "topicid", "id", "num", "number", "topic")
-FIELDS = {
-    "title": ("title", "query", "querytext", "text", "contents", "question"),
-    "desc": ("desc", "description", "question"),
-    "narr": ("narr", "narrative"),
-    "smry": ("smry", "summary"),
-    "con": ("con", "concepts"),
-    "def": ("def", "definitions"),
-    "dom": ("dom", "domain"),
-}
-LABELS = {"num": "Number", "title": "Topic", "desc": "Description", "narr": "Narrative"}
-LABELS |= {
-    "smry": "Summary",
-    "con": r"Concepts?(?:\(s\))?",
-    "def": r"Definitions?(?:\(s\))?",
-    "dom": "Domain",
-}
+__all__ = ["FIELDS", "Topics", "id_of_query", "queries_of", "read_topics"]
+
 SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\b[A-Z]\.)\s+(?=[A-Z0-9(\"])|\n[ \t]*\n")
 UNWANTED = re.compile(
     r"\bNOT\b|(?i:\b(irrelevant|non-?relevant|excluded?|(not|nor|never|neither)\W+(\w+\W+){0,4}?(relevant|of\s+interest|wanted))\b)"
@@ -40,6 +31,14 @@ class Topics:
     queries: dict[str, str]
     source: str = "the topics"
     smart: bool = False  # judgements of SMART collections may count topics by position
+    counts: dict[str, float] = field(default_factory=dict)  # how often each was asked
+
+
+class _Topic(NamedTuple):
+    line: int
+    id: str
+    query: str
+    asked: float | None  # None where a repeat is not one more search
 
 
 def read_topics(
@@ -50,19 +49,32 @@ def read_topics(
     topic_columns: Sequence[str] = (),
 ) -> Topics:
     """Each topic's id and query, the query being `topic_fields` joined."""
-    queries, names, smart = dict[str, str](), [], False
+    roles = Roles.parse("--topic-columns", topic_columns, ("id", "query", "count"))
+    fields = listed(topic_fields)
+    queries, asked, names, smart = dict[str, str](), dict[str, float](), [], False
     for path in listed(paths):
         with Source(path, encoding) as source:
             smart = is_smart(source)
-            queries = queries_of(
-                _smart_rows(source) if smart else _rows(source),
-                listed(topic_fields) or ["title"],
-                source.name,
-                clean_topics,
-                queries,
-            )
-            names.append(source.name)
-    return Topics(queries, ", ".join(names), smart)
+            topics = list(_topics(_rows(source, roles, fields), fields, source.name, clean_topics))
+        queries = _added(queries, topics, source.name)
+        names.append(source.name)
+        for topic in topics:
+            if topic.asked is not None:
+                asked[topic.id] = asked.get(topic.id, 0.0) + topic.asked
+    counts = dict.fromkeys(queries, 1.0) | asked
+    if any(count != 1 for count in counts.values()):
+        log.warning(
+            "%s is a log of %d distinct queries. Each counts once, however often it was asked.",
+            *(", ".join(names), len(queries)),
+        )
+    return Topics(queries, ", ".join(names), smart, counts)
+
+
+def queries_of(
+    numbered: Rows, fields: Sequence[str], source: str, clean: bool, earlier: dict[str, str]
+) -> dict[str, str]:
+    """The `earlier` queries and those of these rows, by id."""
+    return _added(earlier, list(_topics(numbered, fields, source, clean)), source)
 
 
 def cleaned(text: str) -> str:
@@ -71,79 +83,13 @@ def cleaned(text: str) -> str:
     return re.sub(r"(?i)\b(relevant|query)\b", "", " ".join(wanted))
 
 
-def queries_of(
-    numbered: Rows, fields: Sequence[str], source: str, clean: bool, earlier: dict[str, str]
-) -> dict[str, str]:
-    for field in fields:
-        if field not in FIELDS:
-            raise unknown("topic field", field, FIELDS)
-    queries = dict(earlier)
-    for line, row in numbered:
-        query = " ".join(" ".join(_field(row, field) for field in fields).split())
-        id_column = find_column(row, ID_NAMES)
-        name = trec_id(text_of(row[id_column]).strip()) if id_column else id_of_query(query)
-        if not query:
-            present = ",".join(field for field in FIELDS if _field(row, field))
-            remedy = f"Choose --topic-fields from {present}." if present else "Give it a query."
-            raise InputError(
-                source, line, f"topic {excerpt(name)} has no {' or '.join(fields)}. {remedy}"
-            )
-        if clean:
-            query = " ".join(" ".join(cleaned(_field(row, field)) for field in fields).split())
-        if not name:
-            raise InputError(source, line, "this topic has no id. Give it one.")
-        if queries.setdefault(name, query).casefold() != query.casefold():
-            raise InputError(source, line, f"a second topic {excerpt(name)}. Give each its own id.")
-    if not queries:
-        raise InputError(source, None, "no topics. Check the path.")
-    return queries
-
-
-def id_of_query(query: str) -> str:
-    """The id of a topic that is known only by its text."""
-    return trec_id(" ".join(query.casefold().split()))
-
-
-def _field(row: Row, field: str) -> str:
-    texts = (text_of(row[column]) for name in FIELDS[field] if (column := find_column(row, [name])))
-    return next(filter(str.strip, texts), "")
-
-
-def _is_header(columns: Sequence[str]) -> bool:
-    has_query = find_column(columns, FIELDS["title"])
-    return bool(
-        has_query
-        and (find_column(columns, ID_NAMES) or find_column(columns, ["query", "querytext"]))
-    )
-
-
-def _rows(source: Source) -> Rows:
-    if rows.is_json(source):
-        return rows.json_rows(source)
-    if re.search(r"<(top|topic)[\s>]", source.head[:10_000], re.IGNORECASE):
-        return _trec_rows(source)
-    if delimiter := rows.header_delimiter(source, _is_header):
-        return rows.table_rows(source, delimiter, _is_header)
-    return _headerless_rows(source)
-
-
-def _headerless_rows(source: Source) -> Rows:
-    numbered = (
-        d
-        for d in ",;"
-        if all(re.match(rf"\d+{d}", line) for line in source.head.split("\n") if line.strip())
-    )
-    delimiter = "\t" if "\t" in source.head else next(numbered, "\t")
-    has_ids = delimiter in source.head
-    for line, cells in rows.cells(source, delimiter):
-        if has_ids and len(cells) == 1 and cells[0].startswith("#"):
-            continue
-        if has_ids and len(cells) == 1:
-            raise source.error(line, f"no tab in {some(cells)}. Write each topic as id<TAB>query.")
-        yield (
-            line,
-            {"id": cells[0], "query": " ".join(cells[1:])} if has_ids else {"query": cells[0]},
-        )
+def _rows(source: Source, roles: Roles, fields: Sequence[str]) -> Rows:
+    if is_smart(source):
+        roles.check_unused(source, "SMART's layout")
+        return _smart_rows(source)
+    if is_markup(source) and roles.in_order != ("query",):
+        return markup_rows(source, roles, fields)
+    return table_rows(source, roles) or line_rows(source, roles)
 
 
 def _smart_rows(source: Source) -> Rows:
@@ -153,13 +99,88 @@ def _smart_rows(source: Source) -> Rows:
             yield line, {"id": row["id"], "query": query}
 
 
-def _trec_rows(source: Source) -> Rows:
-    for line, attributes, markup in elements(source, "top|topic", must_close=False):
-        number = re.search(r"""\b(?:number|id)\s*=\s*["']?([^"'\s]+)""", attributes)
-        row = {"num": number[1] if number else ""}
-        field = ""
-        for tag, text in pieces(markup):
-            field = tag or field  # a comment does not end a field
-            text = re.sub(rf"^\s*{LABELS.get(tag, '(?!)')}\s*:", "", text, flags=re.IGNORECASE)
-            row[field] = f"{row.get(field, '')} {unescape(text)}"
-        yield line, row
+def _topics(numbered: Rows, fields: Sequence[str], source: str, clean: bool) -> Iterator[_Topic]:
+    fields, blank = tuple(fields) or ("title",), 0
+    unused, columns = dict.fromkeys(fields), dict[str, None]()
+    for line, row in numbered:
+        id_column, text_columns = _columns(tuple(row), fields)
+        texts = [_first_text(row, choices) for choices in text_columns]
+        query = _joined(texts)
+        name = trec_id(text_of(row[id_column]).strip()) if id_column else id_of_query(query)
+        if not query and not id_column and any(text_columns):
+            blank += 1
+            continue
+        if not query:
+            raise _without_query(source, line, name, row, fields)
+        if not name:
+            raise InputError(source, line, "this topic has no id. Give it one.")
+        if unused:
+            columns |= dict.fromkeys(row)
+            unused = {
+                f: None for f, text in zip(fields, texts, strict=True) if f in unused and not text
+            }
+        try:
+            asked = count_of(row[COUNT]) if COUNT in row else None if id_column else 1.0
+        except ValueError:
+            problem = f"the count {excerpt(text_of(row[COUNT]))} is not a number."
+            raise InputError(source, line, f"{problem} Mend it, or see --topic-columns.") from None
+        yield _Topic(line, name, _joined(list(map(cleaned, texts))) if clean else query, asked)
+    if blank:
+        log.warning("Skipped %d row(s) of %s that have no query.", blank, source)
+    if columns and unused:
+        _check_known(list(unused), list(columns))
+        problem = f"no topic has a {' or '.join(unused)}."
+        raise InputError(source, None, f"{problem} Take it out of --topic-fields.")
+
+
+def _added(earlier: dict[str, str], topics: list[_Topic], source: str) -> dict[str, str]:
+    if not topics:
+        raise InputError(source, None, "no topics. Check the path.")
+    queries = dict(earlier)
+    for line, name, query, _ in topics:
+        if queries.setdefault(name, query).casefold() != query.casefold():
+            remedy = "Give each its own id or, if that column holds no ids, use --topic-columns."
+            raise InputError(source, line, f"a second topic {excerpt(name)}. {remedy}")
+    return queries
+
+
+@lru_cache(maxsize=64)
+def _columns(
+    header: tuple[str, ...], fields: tuple[str, ...]
+) -> tuple[str | None, list[list[str]]]:
+    """The id's column, and for each field the columns that may hold it. A field may be any column."""
+    found = ([find_column(header, [name]) for name in FIELDS.get(f, [f])] for f in fields)
+    return find_column(header, ID_NAMES), [list(filter(None, columns)) for columns in found]
+
+
+def _first_text(row: Row, columns: list[str]) -> str:
+    return next(filter(None, (text_of(row[column]).strip() for column in columns)), "")
+
+
+def _joined(texts: list[str]) -> str:
+    return " ".join(" ".join(texts).split())
+
+
+def _check_known(fields: Sequence[str], columns: list[str]) -> None:
+    for name in fields:
+        if name not in FIELDS and not find_column(columns, [name]):
+            own = (column for column in columns if not column.startswith("_"))
+            raise unknown("topic field", name, dict.fromkeys([*FIELDS, *own]))
+
+
+def _without_query(
+    source: str, line: int, name: str, row: Row, fields: Sequence[str]
+) -> InputError:
+    _check_known(fields, list(row))
+    _, choices = _columns(tuple(row), tuple(FIELDS))
+    present = [f for f, columns in zip(FIELDS, choices, strict=True) if _first_text(row, columns)]
+    others = [key for key, value in row.items() if text_of(value).strip() and key[:1] != "_"]
+    if present:
+        remedy = f"Choose --topic-fields from {','.join(present)}."
+    elif others:
+        remedy = (
+            f"Give it a query, or name one of {some(others, 20)} with --topic-columns query=NAME."
+        )
+    else:
+        remedy = "Give it a query."
+    return InputError(source, line, f"topic {excerpt(name)} has no {' or '.join(fields)}. {remedy}")
