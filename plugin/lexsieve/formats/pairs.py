@@ -26,14 +26,14 @@ class PairFormat:
     option: str
     names: Mapping[str, Sequence[str]]  # the usual names of each role's column
     values: tuple[str, ...]  # a pair needs one of these roles; nested JSON holds the first
-    value_of_place: Callable[[int], int]  # for a document in a JSON list
+    value_of_place: Callable[[Any], Any]  # for a document that is only listed
     recognise: Callable[[Source, pl.DataFrame], pl.DataFrame]  # names the columns c0, c1, …
     check_header: Callable[[Source, list[str], dict[str, str]], None] = lambda *_: None
 
     def roles(self, given: Sequence[str]) -> Roles:
         roles = Roles.parse(self.option, given, self.names)
-        if roles.in_order and not self.is_complete(roles.in_order):
-            raise LexsieveError(f"{self.option} is incomplete. Include {self.needs}.")
+        if roles.in_order and not self.is_complete([*roles.in_order, *self.values]):
+            raise LexsieveError(f"{self.option} is incomplete. Include topic (or query) and doc.")
         return roles
 
     @property
@@ -56,6 +56,9 @@ def read_pairs(source: Source, form: PairFormat, roles: Roles) -> pl.DataFrame:
     else:
         ids = {query: id_of_query(query) for query in table["query"].unique()}
         table = table.with_columns(topic=pl.col("query").replace(ids))
+    if not form.is_complete(table.columns):
+        value = form.value_of_place(pl.int_range(1, pl.len() + 1).over("topic"))
+        table = table.with_columns(**{form.values[0]: value}).cast({form.values[0]: pl.String})
     return table.with_columns(trec_ids(table["topic"]), trec_ids(table["doc"]))
 
 
@@ -99,13 +102,16 @@ def _table(source: Source, form: PairFormat, roles: Roles) -> pl.DataFrame:
         return _in_order(source, table, [role_of.get(name, SKIP) for name in header], "the header")
     if roles:
         raise roles.no_header(source)
-    if header and _names_other_columns(header, form):
+    if header and _names_other_columns(source, header, form):
         raise _unrecognised(source, header, form)
     return form.recognise(source, table)
 
 
-def _names_other_columns(header: list[str], form: PairFormat) -> bool:
-    """Whether a header shows that its columns are not in any of the usual orders."""
+def _names_other_columns(source: Source, header: list[str], form: PairFormat) -> bool:
+    """Whether a header shows that its columns may not be in any of the usual orders."""
+    is_spreadsheet = rows.header_delimiter(source, header.__eq__) not in (None, "\t")
+    if is_spreadsheet or (rows.find_column(header, ["rank"]) and "rank" not in form.names):
+        return True
     found = Roles(form.option, (), {}).find(header, form.names)
     first_role = next((role for role, column in found.items() if column == header[0]), "topic")
     return first_role not in ("topic", "query") or header[-1] in (
@@ -180,7 +186,7 @@ def _mention_rivals(
     """Say which column was taken where another could have the same role."""
     spare = [column for column in header if column not in found.values()]
     for role in ("doc", form.values[0]):
-        if role not in found or role in roles.by_name:
+        if role in roles.by_name or rows.plain(found.get(role, "")) in ("", "docno"):
             continue
         rivals = [column for column in spare if rows.find_column([column], form.names[role])]
         if rows.plain(found[role]) == "id":

@@ -17,7 +17,9 @@ from lexsieve.formats.source import FilePath, Source
 
 FORMAT = PairFormat(
     OPTION,
-    PAIR_NAMES | {"score": names("score sim similarity rsv"), "rank": names("rank position")},
+    PAIR_NAMES
+    | {"doc": ("docno", *PAIR_NAMES["doc"])}  # PyTerrier's docid is internal
+    | {"score": names("score sim similarity rsv"), "rank": names("rank position")},
     values=("score", "rank"),
     value_of_place=lambda place: -place,
     recognise=recognise,

@@ -1,12 +1,14 @@
 """Topics: each one's id and query, from any layout of topics or of a query log."""
 
+import itertools
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from lexsieve.core.errors import InputError, excerpt, some, unknown
+from lexsieve.core.errors import InputError, LexsieveError, excerpt, some, unknown
 from lexsieve.core.progress import log
 from lexsieve.formats.ids import id_of_query, trec_id
 from lexsieve.formats.roles import Roles
@@ -38,6 +40,7 @@ class _Topic(NamedTuple):
     line: int
     id: str
     query: str
+    fields: list[str]  # those of the chosen fields that it has
     asked: float | None  # None where a repeat is not one more search
 
 
@@ -51,16 +54,19 @@ def read_topics(
     """Each topic's id and query, the query being `topic_fields` joined."""
     roles = Roles.parse("--topic-columns", topic_columns, ("id", "query", "count"))
     fields = listed(topic_fields)
-    queries, asked, names, smart = dict[str, str](), dict[str, float](), [], False
+    queries, topics, names, smart = dict[str, str](), list[_Topic](), [], False
     for path in listed(paths):
         with Source(path, encoding) as source:
             smart = is_smart(source)
-            topics = list(_topics(_rows(source, roles, fields), fields, source.name, clean_topics))
-        queries = _added(queries, topics, source.name)
+            own = list(_topics(_rows(source, roles, fields), fields, source.name, clean_topics))
+        queries = _added(queries, own, source.name)
+        topics += own
         names.append(source.name)
-        for topic in topics:
-            if topic.asked is not None:
-                asked[topic.id] = asked.get(topic.id, 0.0) + topic.asked
+    _refuse_unused(fields, topics, ", ".join(names))
+    asked = defaultdict[str, float](float)
+    for topic in topics:
+        if topic.asked is not None:
+            asked[topic.id] += topic.asked
     counts = dict.fromkeys(queries, 1.0) | asked
     if any(count != 1 for count in counts.values()):
         log.warning(
@@ -74,7 +80,10 @@ def queries_of(
     numbered: Rows, fields: Sequence[str], source: str, clean: bool, earlier: dict[str, str]
 ) -> dict[str, str]:
     """The `earlier` queries and those of these rows, by id."""
-    return _added(earlier, list(_topics(numbered, fields, source, clean)), source)
+    topics = list(_topics(numbered, fields, source, clean))
+    queries = _added(earlier, topics, source)
+    _refuse_unused(fields, topics, source)
+    return queries
 
 
 def cleaned(text: str) -> str:
@@ -101,7 +110,6 @@ def _smart_rows(source: Source) -> Rows:
 
 def _topics(numbered: Rows, fields: Sequence[str], source: str, clean: bool) -> Iterator[_Topic]:
     fields, blank = tuple(fields) or ("title",), 0
-    unused, columns = dict.fromkeys(fields), dict[str, None]()
     for line, row in numbered:
         id_column, text_columns = _columns(tuple(row), fields)
         texts = [_first_text(row, choices) for choices in text_columns]
@@ -114,30 +122,33 @@ def _topics(numbered: Rows, fields: Sequence[str], source: str, clean: bool) -> 
             raise _without_query(source, line, name, row, fields)
         if not name:
             raise InputError(source, line, "this topic has no id. Give it one.")
-        if unused:
-            columns |= dict.fromkeys(row)
-            unused = {
-                f: None for f, text in zip(fields, texts, strict=True) if f in unused and not text
-            }
+        present = list(itertools.compress(fields, texts))
         try:
             asked = count_of(row[COUNT]) if COUNT in row else None if id_column else 1.0
         except ValueError:
             problem = f"the count {excerpt(text_of(row[COUNT]))} is not a number."
             raise InputError(source, line, f"{problem} Mend it, or see --topic-columns.") from None
-        yield _Topic(line, name, _joined(list(map(cleaned, texts))) if clean else query, asked)
+        query = _joined(list(map(cleaned, texts))) if clean else query
+        yield _Topic(line, name, query, present, asked)
     if blank:
         log.warning("Skipped %d row(s) of %s that have no query.", blank, source)
-    if columns and unused:
-        _check_known(list(unused), list(columns))
-        problem = f"no topic has a {' or '.join(unused)}."
-        raise InputError(source, None, f"{problem} Take it out of --topic-fields.")
+
+
+def _refuse_unused(fields: Sequence[str], topics: list[_Topic], source: str) -> None:
+    """Refuse a chosen field that no topic has. One of several files may lack it, as TREC's do."""
+    used = {name for topic in topics for name in topic.fields}
+    for name in fields:
+        if name not in used and name not in FIELDS:
+            raise unknown("topic field", name, FIELDS)
+        if name not in used:
+            raise InputError(source, None, f"no topic has a {name}. Take it out of --topic-fields.")
 
 
 def _added(earlier: dict[str, str], topics: list[_Topic], source: str) -> dict[str, str]:
     if not topics:
         raise InputError(source, None, "no topics. Check the path.")
     queries = dict(earlier)
-    for line, name, query, _ in topics:
+    for line, name, query, *_ in topics:
         if queries.setdefault(name, query).casefold() != query.casefold():
             remedy = "Give each its own id or, if that column holds no ids, use --topic-columns."
             raise InputError(source, line, f"a second topic {excerpt(name)}. {remedy}")
@@ -161,17 +172,13 @@ def _joined(texts: list[str]) -> str:
     return " ".join(" ".join(texts).split())
 
 
-def _check_known(fields: Sequence[str], columns: list[str]) -> None:
-    for name in fields:
-        if name not in FIELDS and not find_column(columns, [name]):
-            own = (column for column in columns if not column.startswith("_"))
-            raise unknown("topic field", name, dict.fromkeys([*FIELDS, *own]))
-
-
 def _without_query(
     source: str, line: int, name: str, row: Row, fields: Sequence[str]
-) -> InputError:
-    _check_known(fields, list(row))
+) -> LexsieveError:
+    for chosen in fields:
+        if chosen not in FIELDS and not find_column(row, [chosen]):
+            own = (column for column in row if not column.startswith("_"))
+            return unknown("topic field", chosen, dict.fromkeys([*FIELDS, *own]))
     _, choices = _columns(tuple(row), tuple(FIELDS))
     present = [f for f, columns in zip(FIELDS, choices, strict=True) if _first_text(row, columns)]
     others = [key for key, value in row.items() if text_of(value).strip() and key[:1] != "_"]
