@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from harness import LEXSIEVE, STUDIES
@@ -39,6 +40,21 @@ def package(name):
 
 def jsonl(*rows):
     return "".join(json.dumps(row) + "\n" for row in rows)
+
+
+def write_runs(here, topics=40, **ranks):
+    """Each topic has one relevant document, which a run has at the given rank."""
+    others = "".join(f"{t} 0 n{n} 0\n" for t in range(topics) for n in range(1, 11))
+    here.write("qrels", "".join(f"{t} 0 good 1\n" for t in range(topics)) + others)
+    for name, places in ranks.items():
+        filler = "new" if name == "novel" else "n"
+        lines = (
+            f"{t} Q0 {'good' if rank == place else f'{filler}{rank}'} {rank} {-rank} x\n"
+            for t, place in enumerate(np.resize(places, topics))
+            for rank in range(1, 11)
+        )
+        here.write(name, "".join(lines))
+    return [here / name for name in ranks], here / "qrels"
 
 
 class Workspace:

@@ -1,35 +1,18 @@
 import csv
 import gzip
 import io
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import stats
 
 import lexsieve
-from lexsieve.evaluation.judge import Size
 from lexsieve.evaluation.statistics import CORRECTIONS
 from lexsieve.formats.runs import read_run
-from lexsieve.reports.sentences import conclusions
+from support import write_runs
 
 CLEAN = "1 Q0 b 1 3 x\n1 Q0 a 2 3 x\n1 Q0 c 3 0.5 x\n2 Q0 a 1 -1 x\n"
 TOPICS = 40
-
-
-def write_runs(here, judged_others=True, **ranks):
-    """Each topic has one relevant document, which a run has at the given rank."""
-    others = "".join(f"{t} 0 n{n} 0\n" for t in range(TOPICS) for n in range(1, 11))
-    here.write("qrels", "".join(f"{t} 0 good 1\n" for t in range(TOPICS)) + others * judged_others)
-    for name, places in ranks.items():
-        filler = "new" if name == "novel" else "n"
-        lines = (
-            f"{t} Q0 {'good' if rank == place else f'{filler}{rank}'} {rank} {-rank} x\n"
-            for t, place in enumerate(np.resize(places, TOPICS))
-            for rank in range(1, 11)
-        )
-        here.write(name, "".join(lines))
-    return [here / name for name in ranks], here / "qrels"
 
 
 @pytest.mark.parametrize(
@@ -124,59 +107,6 @@ def test_statistics_agree_with_the_libraries(here):
 def test_many_way_wins_and_ties(here):
     result = lexsieve.compare(*write_runs(here, a=[1, 2, 2, 5], b=[2, 2, 1, 5], c=[3, 3, 3, 5]))
     assert [result.tally(run, lexsieve.DFI) for run in "abc"] == [(10, 20), (10, 20), (0, 10)]
-
-
-@pytest.mark.parametrize("measure", ["AP", "DFI"])
-def test_the_verdict(here, measure):
-    ranks = {
-        "base": [1, 2],
-        "same": [1, 2],
-        "better": [1],
-        "noisy": [2, 1],
-        "bad": [9],
-        "novel": [9],
-    }
-    result = lexsieve.compare(*write_runs(here, **ranks), decide_by=measure)
-    sized = {
-        name: replace(run, size=Size(0, 0, 100 - 10 * n, 0))
-        for n, (name, run) in enumerate(result.runs.items())
-    }
-    result = replace(result, runs=sized)
-    (verdict,) = lexsieve.verdicts(result)
-    assert verdict.standings == {
-        "same": "as good",
-        "better": "as good",
-        "noisy": "can't tell",
-        "bad": "worse",
-        "novel": "can't tell",
-    }
-    assert (verdict.choice, verdict.underjudged) == ("better", ["novel"])
-    assert "ship better. It has 80% of base's" in conclusions(result)[0]
-    assert "novel 90%" in conclusions(result)[1]
-
-
-def test_measures_that_reward_returning_less_never_decide(here):
-    runs, qrels = write_runs(here, a=[1])
-    assert "reward returning less" in here.refusal(
-        "compare", *runs, "--qrels", qrels, "--decide-by", "LevelP"
-    )
-
-
-@pytest.mark.parametrize(
-    ("options", "code"),
-    [
-        (["25%"], 0),
-        (["0.24"], 1),
-        (["0.49", "-m", "DFI"], 1),
-        (["0.5", "-m", "DFI"], 0),
-        (["0", "--baseline", "b"], 0),
-    ],
-)
-def test_the_gate(here, options, code):
-    runs, qrels = write_runs(here, a=[1], b=[1, 2])
-    result = here.lexsieve("compare", *runs, "--qrels", qrels, "--max-drop", *options, code=code)
-    assert ("Gate failed: b is" in result.stderr) == bool(code)
-    assert "Means over 40" in result.stdout
 
 
 def test_names_stay_text_in_every_format(here):

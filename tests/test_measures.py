@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import lexsieve
 from lexsieve import DFI, LevelP, LevelR, LexsieveError
-from lexsieve.evaluation.measures import parse_measures
+from lexsieve.evaluation.measure_names import parse_measures
 from support import collection, program
 
 ROBUST = ["AP", "P@10", "nDCG@10", "DFI", "DFI(missed='ignore')", "LevelP", "LevelR"]
@@ -47,7 +47,7 @@ def shared_values(trec_eval_output):
 
 def assert_agrees(run, qrels, expected):
     measures = list({measure for measure, _ in expected})
-    assert len(measures) >= 54
+    assert len(measures) >= 80
     result = lexsieve.compare([run], qrels, measures=measures)
     for (measure, topic), value in expected.items():
         ours = (
@@ -68,7 +68,7 @@ def test_trec_evals_own_test_files(run, output):
     assert_agrees(
         folder / run,
         folder / "qrels.test",
-        {key: v for key, v in expected.items() if key[0].NAME != "IPrec"},
+        {key: v for key, v in expected.items() if key[0].NAME not in ("IPrec", "11pt_avg")},
     )
 
 

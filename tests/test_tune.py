@@ -27,7 +27,7 @@ def test_a_topics_judgements_never_change_its_own_ranking(here):
 def test_the_study_file_is_labelled_as_fitted(here):
     runs = here.results("tune", *SAMPLE)
     assert list(runs) == ["baseline", "tuned"]
-    assert len(runs["tuned"]["by_topic"]) == 16
+    assert len(runs["tuned"]["by_topic"]) == 250
     assert "Fitted: " in here.lexsieve("run", "lexsieve-out/study.toml", "--out", "again").stdout
 
 

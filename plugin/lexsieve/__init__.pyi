@@ -6,7 +6,7 @@ from .engines.base import Hits as Hits
 from .engines.base import IndexSize as IndexSize
 from .engines.registry import register_engine as register_engine
 from .evaluation.comparison import Comparison as Comparison
-from .evaluation.verdict import gate_failures as gate_failures
+from .evaluation.gate import gate_failures as gate_failures
 from .evaluation.verdict import verdicts as verdicts
 from .formats.document import Document as Document
 from .formats.topics import read_topics as read_topics

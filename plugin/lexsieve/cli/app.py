@@ -7,15 +7,19 @@ import os
 import signal
 import sys
 import threading
+import traceback
 
 import typer
 
 from lexsieve import __version__
 from lexsieve.cli import compare, demo, descriptors, rewrite, run, search, tag, topics, tune
+from lexsieve.cli.options import StrictCommand
+from lexsieve.cli.results import GateFailure
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.progress import log
 
 GRACE_SECONDS = 2
+GATE_FAILED, REFUSED, CRASHED, INTERRUPTED, PIPE_CLOSED = 1, 2, 3, 130, 141
 
 app = typer.Typer(
     add_completion=False,
@@ -34,7 +38,7 @@ for command in (
     topics.topics,
     search.search,
 ):
-    app.command()(command)
+    app.command(cls=StrictCommand)(command)
 app.add_typer(descriptors.app, name="descriptors")
 
 
@@ -71,24 +75,49 @@ def main() -> None:
     # Our data is arrays. The collector would mostly walk imported modules, and again at the end.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    status = _status_of_command()
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again
+        status = status or _failed_to(error)
+    sys.exit(status)
+
+
+def _status_of_command() -> int:
     try:
         app(prog_name="lexsieve")
+    except GateFailure as failure:
+        print(failure, file=sys.stderr)
+        return GATE_FAILED
+    except SystemExit as end:  # typer's own 1 would pass for a failed gate
+        if isinstance(end.__context__, BrokenPipeError):
+            return PIPE_CLOSED
+        return CRASHED if end.code == GATE_FAILED else int(end.code or 0)
     except LexsieveError as error:
-        sys.exit(_fail(str(error)))
+        return _fail(str(error))
     except KeyboardInterrupt:
-        sys.exit(130)
+        return INTERRUPTED
     except MemoryError:
-        sys.exit(_fail("out of memory. Try fewer --workers, or a smaller collection."))
+        return _fail("out of memory. Try fewer --workers, or a smaller collection.")
     except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        sys.exit(
-            _fail(f"{where}{error.strerror or error}. Put that right and run the command again.")
-        )
+        return _failed_to(error)
+    except BaseException:  # a panic in Polars is no Exception
+        traceback.print_exc()
+        return CRASHED
+    return 0
+
+
+def _failed_to(error: OSError) -> int:
+    if isinstance(error, BrokenPipeError):
+        return PIPE_CLOSED
+    where = f"{error.filename}: " if error.filename else ""
+    return _fail(f"{where}{error.strerror or error}. Put that right and run the command again.")
 
 
 def _interrupt(*_: object) -> None:
     """Unwind and tidy up, but do not wait for a busy thread: the next run clears what is left."""
-    deadline = threading.Timer(GRACE_SECONDS, os._exit, [130])
+    deadline = threading.Timer(GRACE_SECONDS, os._exit, [INTERRUPTED])
     deadline.daemon = True
     deadline.start()
     raise KeyboardInterrupt
@@ -96,4 +125,4 @@ def _interrupt(*_: object) -> None:
 
 def _fail(message: str) -> int:
     print(f"lexsieve: {message}", file=sys.stderr)
-    return 2
+    return REFUSED

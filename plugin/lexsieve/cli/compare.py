@@ -12,7 +12,7 @@ CONTEXT = {
     "passage_separator": o.option(
         str, "Keep each document's best passage. With #, d1#0 is a passage of d1.", metavar="TEXT"
     ),
-    "topics": o.option(str, "Average over these topics only.", metavar="FILE"),
+    "topics": o.option(list[str], "Average over these topics only.", metavar="FILE"),
     "documents": o.option(list[str], "Documents for the report to show.", "--docs", metavar="PATH"),
 }
 
@@ -20,7 +20,9 @@ CONTEXT = {
 @o.with_options(o.DECISION, o.RESULTS, CONTEXT, o.TOPIC_FIELDS, o.ENCODING)
 def compare(
     runs: Annotated[list[str], typer.Argument(metavar="RUN...", help="TREC run files.")],
-    qrels: Annotated[str, typer.Option(help="The judgements.", metavar="FILE")],
+    qrels: Annotated[
+        list[str], typer.Option(help="The judgements. Repeat it for more files.", metavar="FILE")
+    ],
     **options: Any,
 ) -> None:
     """Score run files from any system, and test their differences."""

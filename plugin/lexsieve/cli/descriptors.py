@@ -27,7 +27,7 @@ POLICY = {
 }
 
 
-@app.command()
+@app.command(cls=o.StrictCommand)
 @o.with_options(RECIPE, o.TAGGING, o.LAYOUT)
 def train(
     documents: o.Documents,
@@ -41,7 +41,7 @@ def train(
     )
 
 
-@app.command()
+@app.command(cls=o.StrictCommand)
 @o.with_options(POLICY, o.TAGGING, o.LAYOUT)
 def assign(
     model: Model,
@@ -57,7 +57,7 @@ def assign(
     )
 
 
-@app.command()
+@app.command(cls=o.StrictCommand)
 def rules(model: Model, format: Format = "table") -> None:
     """List a model's rules. As CSV they can be edited, and used as a model."""
     from lexsieve.descriptors.tables import rules_text
@@ -65,7 +65,7 @@ def rules(model: Model, format: Format = "table") -> None:
     sys.stdout.write(rules_text(lexsieve.load_descriptor_model(model).rules, format))
 
 
-@app.command()
+@app.command(cls=o.StrictCommand)
 @o.with_options(POLICY, o.TAGGING, o.LAYOUT)
 def evaluate(
     model: Model,
@@ -87,7 +87,7 @@ def evaluate(
     )
 
 
-@app.command()
+@app.command(cls=o.StrictCommand)
 @o.with_options(o.TAGGING, o.LAYOUT)
 def study(train: str, test: str, format: Format = "table", **options: Any) -> None:
     """Repeat the single term paper's experiment."""

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
+from lexsieve.core.errors import LexsieveError
 from lexsieve.engines import ENGINES
 from lexsieve.reports import RENDERERS
 
@@ -28,10 +30,12 @@ def option(kind: Any, help: str, *names: str, **details: Any) -> Any:
 
 def listed(help: str) -> Any:
     return option(
-        str,
+        list[str],
         help,
         metavar="A,B",
-        callback=lambda text: text and [item.strip() for item in text.split(",")],
+        callback=lambda texts: (
+            [item.strip() for text in texts or () for item in text.split(",")] or None
+        ),
     )
 
 
@@ -45,10 +49,11 @@ def share(help: str) -> Any:
 def _stop_list(name: str | None) -> list[str] | None:
     if name in (None, "none"):
         return None if name is None else []
+    from lexsieve.core.spelling import one_spelling
     from lexsieve.formats.source import Source
 
     with Source(Path(name)) as source:
-        return source.text().lower().split()
+        return one_spelling(source.text()).lower().split()
 
 
 ENCODING = {
@@ -109,14 +114,18 @@ ENGINE = {
     "url": option(str, "The OpenSearch cluster."),
     "mapping": option(str, "A team's own OpenSearch settings and mappings.", metavar="FILE"),
     "query_template": option(str, 'Its own query, with "{{query}}" for the text.', metavar="FILE"),
-    "depth": option(int, "Hits for each topic. Default: 1000."),
+    "depth": option(int, "Hits for each topic. Default: 1000, or 10 without judgements."),
 }
 DECISION = {
     "measures": option(list[str], "A measure to report. Repeat it for more.", "-m", "--measure"),
     "baseline": option(str, "What the others are compared with. Default: the first."),
     "test": option(str, "t (default), wilcoxon or randomisation."),
     "correction": option(str, "holm (default), bonferroni or none."),
-    "decide_by": option(str, "The measure of the verdict and the gate. Default: AP."),
+    "decide_by": option(
+        str, "The measure of the verdict and the gate. Default: the first -m, or AP."
+    ),
+    "min_grade": option(float, "The lowest grade that is relevant. Default: 1."),
+    "min_saving": share("The least saving in index bytes that is worth a change. Default: 10%."),
     "tolerance": share("How much worse still counts as good. Default: 5%."),
     "max_drop": share("Exit with 1 if a run's mean is more than this much worse."),
 }
@@ -126,6 +135,17 @@ RESULTS = {
     "out": option(str, "The folder for the report and all else that is written.", metavar="DIR"),
     "pdf": option(bool, "Save the charts as PDF as well as SVG.", "--pdf"),
 }
+
+
+class StrictCommand(TyperCommand):
+    """Refuses an option that is given twice, unless its uses add up."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, uses = self.make_parser(ctx).parse_args(list(args))
+        for option in uses:
+            if uses.count(option) > 1 and not option.multiple:
+                raise LexsieveError(f"{option.opts[-1]} is given more than once. Give it once.")
+        return super().parse_args(ctx, args)
 
 
 def with_options(*groups: dict[str, Any]) -> Callable[[Command], Command]:
@@ -141,6 +161,8 @@ def with_options(*groups: dict[str, Any]) -> Callable[[Command], Command]:
                 if name not in added or value is not None
             }
             if address := given.pop("scheduler", None):
+                if "workers" in given:
+                    raise LexsieveError("--scheduler brings its own workers. Leave out --workers.")
                 given["workers"] = address  # as in Python
             command(**given)
 

@@ -55,6 +55,7 @@ class Engine(ABC):
     stemmers: ClassVar[Sequence[str]] = ("none",)
     options: ClassVar[Sequence[str]] = ()  # the settings that only this engine has
     wants_fields = False
+    wants_text_as_written = False  # as a team's own analysers do; the others get one spelling
     memory_per_byte = 0  # of text, for an engine that holds an index in memory
 
     def __init__(self, settings: EngineSettings | None = None) -> None:

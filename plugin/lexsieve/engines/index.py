@@ -4,8 +4,9 @@ import hashlib
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -22,7 +23,7 @@ from lexsieve.formats.columns import trec_ids
 from lexsieve.formats.runs import Run
 
 IDS = "lexsieve-ids.jsonl"
-QUERIES_AT_ONCE = 100
+QUERIES_AT_ONCE, HITS_AT_ONCE = 100, 200_000
 
 
 class IndexManifest(Manifest):
@@ -31,8 +32,9 @@ class IndexManifest(Manifest):
     settings: EngineSettings
     variant: str
     key: str
-    tagger: str = ""  # these two turn a query into what the index expects
+    tagger: str = ""  # these three turn a query into what the index expects
     query_variant: str = "FT"
+    one_spelling: bool = False  # whether the text had it, and so a query must
     documents: int = 0
     words: int = 0
     text_bytes: int = 0
@@ -104,7 +106,24 @@ class Index:
         }
         return pl.read_ndjson((self.folder / IDS).read_bytes(), schema=schema)
 
-    def run(self, engine: Engine, queries: Mapping[str, str], depth: int) -> Run:
+    def run(
+        self, engine: Engine, queries: Mapping[str, str], depth: int, own_ids: Collection[str] = ()
+    ) -> Iterator[Run]:
+        """Search for each topic's query, and give the run in parts of a bounded size.
+
+        `own_ids` are the topics that must not find the document of their own id.
+        """
+        ids = trec_ids(self.documents()["id"])
+        is_own = pl.col("topic").is_in(list(own_ids)) & (pl.col("topic") == pl.col("doc"))
+        remaining = iter(queries.items())
+        while part := dict(islice(remaining, max(HITS_AT_ONCE // depth, 1))):
+            hits = self._hits(engine, part, depth + 1 if own_ids else depth, ids)
+            ranked = Run.ranked(hits.filter(~is_own))
+            yield Run(ranked.table.filter(pl.col("rank") <= depth))
+
+    def _hits(
+        self, engine: Engine, queries: Mapping[str, str], depth: int, ids: pl.Series
+    ) -> pl.DataFrame:
         texts = list(queries.values())
         hits = [
             found
@@ -115,10 +134,10 @@ class Index:
         documents = np.concatenate([np.asarray(found.documents, np.int64) for found in hits])
         columns = {
             "topic": pl.Series(list(queries)).gather(topic),
-            "doc": trec_ids(self.documents()["id"]).gather(documents),
+            "doc": ids.gather(documents),
             "score": np.concatenate([np.asarray(found.scores, np.float32) for found in hits]),
         }
-        return Run.ranked(pl.DataFrame(columns))
+        return pl.DataFrame(columns)
 
 
 def _counted(batches: Iterable[Batch], manifest: IndexManifest, ids: IO[bytes]) -> Iterator[Batch]:

@@ -38,6 +38,7 @@ class OpenSearch(Engine):
             bodies.read_template(settings.query_template) if settings.query_template else None
         )
         self.wants_fields = bool(settings.mapping or settings.query_template)
+        self.wants_text_as_written = bool(settings.mapping)
         if settings.mapping and (
             settings.stemmer or settings.language or settings.stopwords is not None
         ):

@@ -1,8 +1,9 @@
 """The result of `run` and of `compare`: scored runs, and how they differ from the baseline."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from ir_measures import Measure
@@ -10,7 +11,8 @@ from ir_measures import Measure
 from lexsieve.core.arrays import Array
 from lexsieve.core.errors import unknown
 from lexsieve.evaluation.judge import Scored
-from lexsieve.evaluation.measures import lower_is_better, parse_measures
+from lexsieve.evaluation.measure_names import parse_measure
+from lexsieve.evaluation.measures import direction
 from lexsieve.evaluation.plan import Plan
 from lexsieve.evaluation.statistics import ALPHA, CORRECTIONS, interval, p_value
 
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DECIMALS = 12  # two values that differ only beyond these are a tie
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class Comparison:
     queries: dict[str, str] = field(default_factory=dict)
     only_relevant_judged: bool = False
     controls: dict[str, list[str]] = field(default_factory=dict)  # a run's PRUNE, then its RANDs
+    control_runs: frozenset[str] = frozenset()  # those that are there only as controls
     note: str = ""  # how the scores came about, where that needs saying
 
     def __repr__(self) -> str:
@@ -63,7 +67,7 @@ class Comparison:
         if run not in self.runs:
             raise unknown("run", run, self.runs)
         values = self.runs[run].values
-        if (parsed := parse_measures([measure])[0]) not in values:
+        if (parsed := parse_measure(measure)) not in values:
             raise unknown("measure of this comparison", str(measure), map(str, values))
         return values[parsed]
 
@@ -73,7 +77,7 @@ class Comparison:
 
     def mean(self, run: str, measure: str | Measure) -> float:
         """As in trec_eval, counts such as NumRet are summed instead."""
-        aggregator = parse_measures([measure])[0].aggregator()
+        aggregator = parse_measure(measure).aggregator()
         for value in _numbers(self.values(run, measure)).tolist():
             aggregator.add(value)
         return float(aggregator.result())
@@ -89,9 +93,10 @@ class Comparison:
             groups.setdefault(run.group, []).append(name)
         return groups
 
-    @cached_property
-    def control_runs(self) -> set[str]:
-        return {name for names in self.controls.values() for name in names}
+    def rivals(self, run: str) -> list[str]:
+        """The runs of this run's group, baseline first, without any other that is only a control."""
+        group = self.groups[self.runs[run].group]
+        return [name for name in group if name == run or name not in self.control_runs]
 
     def baseline(self, run: str) -> str:
         return self.groups[self.runs[run].group][0]
@@ -102,39 +107,60 @@ class Comparison:
             DECIMALS
         )
 
-    def gains(self, run: str, measure: Measure) -> Array:
-        """Differences turned so that more is better, without the topics that are left out."""
-        return _numbers(self.differences(run, measure)) * direction(measure)
-
     def changes(self, measure: str | Measure) -> dict[str, Change]:
-        """For each run but the baselines. Tests are corrected over these runs."""
-        measure = parse_measures([measure])[0]
+        """How each run differs from its baseline.
+
+        Tests are corrected over the runs that share a baseline. Controls are a family of their
+        own, so that adding them changes no other p.
+        """
+        measure = parse_measure(measure)
         if measure not in self._changes:
-            self._changes[measure] = self._test(measure)
+            found: dict[str, Change] = {}
+            for baseline, *runs in self.groups.values():
+                for are_controls in (False, True):
+                    family = [run for run in runs if (run in self.control_runs) == are_controls]
+                    pairs = {
+                        run: (self.values(run, measure), self.values(baseline, measure))
+                        for run in family
+                    }
+                    found |= self._tested(pairs, measure)
+            self._changes[measure] = {run: found[run] for run in self.runs if run in found}
         return self._changes[measure]
 
     @cached_property
     def _changes(self) -> dict[Measure, dict[str, Change]]:
         return {}
 
-    def _test(self, measure: Measure) -> dict[str, Change]:
+    def against_controls(self, run: str, measure: str | Measure) -> dict[str, Change]:
+        """How a run differs from its PRUNE, and from the mean of its RANDs. Empty if it has none."""
+        if run not in self.controls:
+            return {}
+        own = self.values(run, measure)
+        pruned, *random = (self.values(name, measure) for name in self.controls[run])
+        pairs = {"PRUNE": (own, pruned), "RAND": (own, np.mean(random, axis=0))}
+        return self._tested(pairs, parse_measure(measure))
+
+    def _tested(
+        self, pairs: Mapping[Key, tuple[Array, Array]], measure: Measure
+    ) -> dict[Key, Change]:
+        """Test one family of pairs of values: a run's, and those that it is set against."""
         decision = self.plan.decision
-        gains = {run: self.gains(run, measure) for run in self.runs if run != self.baseline(run)}
-        p_values = np.array([p_value(decision.test, each) for each in gains.values()])
+        by_key = {key: _numbers((new - old).round(DECIMALS)) for key, (new, old) in pairs.items()}
+        p_values = np.array([p_value(decision.test, each) for each in by_key.values()])
         corrected = CORRECTIONS[decision.correction](p_values)
         changes = {}
-        for (run, gain), p, p_corrected in zip(
-            gains.items(), p_values.tolist(), corrected.tolist(), strict=True
-        ):
-            differences = gain * direction(measure)
-            wins, ties, losses = (int((np.sign(gain) == sign).sum()) for sign in (1, 0, -1))
-            mean = float(differences.mean()) if len(gain) else np.nan
-            changes[run] = Change(mean, *interval(differences), wins, ties, losses, p, p_corrected)
+        for place, (key, differences) in enumerate(by_key.items()):
+            signs = np.sign(differences) * direction(measure)
+            wins, ties, losses = (int((signs == sign).sum()) for sign in (1, 0, -1))
+            mean = float(differences.mean()) if len(differences) else np.nan
+            low, high = interval(differences, topic_worth(*pairs[key]))
+            p, p_corrected = float(p_values[place]), float(corrected[place])
+            changes[key] = Change(mean, low, high, wins, ties, losses, p, p_corrected)
         return changes
 
     def tally(self, run: str, measure: Measure) -> Tally:
         """The papers' many-way wins and ties, within the run's group."""
-        rivals = self.groups[self.runs[run].group]
+        rivals = self.rivals(run)
         values = np.round(
             [self.runs[name].values[measure] for name in rivals], DECIMALS
         ) * direction(measure)
@@ -176,8 +202,10 @@ class Comparison:
         return str(self.to_dataframe().round(4).to_html())
 
 
-def direction(measure: Measure) -> int:
-    return -1 if lower_is_better(measure) else 1
+def topic_worth(*values: Array) -> float:
+    """What a topic that matters is worth: the mean value, with each weighted by itself."""
+    sizes = np.abs(_numbers(np.concatenate(values)))
+    return float(np.average(sizes, weights=sizes)) if sizes.any() else 1.0
 
 
 def _numbers(values: Array) -> Array:

@@ -9,6 +9,8 @@ class Decision:
     baseline: str | None = None  # the first run if none is named
     test: str = "t"
     correction: str = "holm"
-    decide_by: str | None = None  # AP if none is named
+    decide_by: str | None = None  # or else the first of `measures` that may pick a winner, or AP
+    min_grade: float = 1
     tolerance: float = 0.05
+    min_saving: float = 0.1
     max_drop: float | None = None

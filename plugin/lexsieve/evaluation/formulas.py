@@ -1,9 +1,11 @@
 """The measures that we compute ourselves, for all topics at once.
 
-Each takes the run's ranking, the ideal ranking, and the measure's parameters.
+Each takes the run's ranking, the ideal ranking, and the measure's parameters. The parameters that
+say what a grade is worth have been applied to the rankings already.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from ir_measures import Measure
@@ -12,6 +14,7 @@ from lexsieve.core.arrays import Array
 from lexsieve.evaluation.ranking import Ranking
 
 RECALL_LEVELS = np.arange(11) / 10
+GRADE_PARAMETERS = ("rel", "judged_only", "gains", "dcg")
 
 
 def share(part: Array, whole: Array) -> Array:
@@ -32,9 +35,18 @@ def average_precision(found: Ranking, ideal: Ranking, cutoff: int | None = None)
     return share(found.total(found.nth / found.rank), ideal.total())
 
 
+def reciprocal_rank(found: Ranking, ideal: Ranking, cutoff: int | None = None) -> Array:
+    found = found.top(cutoff)
+    return found.total((found.nth == 1) / found.rank)
+
+
+def success(found: Ranking, ideal: Ranking, cutoff: int) -> Array:
+    return found.top(cutoff).total().clip(max=1)
+
+
 def ndcg(found: Ranking, ideal: Ranking, cutoff: int | None = None) -> Array:
     def gain(ranking: Ranking) -> Array:
-        return ranking.total(ranking.grade / np.log2(ranking.rank + 1))
+        return ranking.total(ranking.gain / np.log2(ranking.rank + 1))
 
     return share(gain(found.top(cutoff)), gain(ideal.top(cutoff)))
 
@@ -80,6 +92,8 @@ FORMULAS: dict[str, Callable[..., Array]] = {
     "P": precision,
     "R": recall,
     "AP": average_precision,
+    "RR": reciprocal_rank,
+    "Success": success,
     "nDCG": ndcg,
     "IPrec": interpolated_precision,
     "Kept": lambda found, ideal, cutoff: np.where(
@@ -95,9 +109,13 @@ FORMULAS: dict[str, Callable[..., Array]] = {
 
 
 def has_formula(measure: Measure) -> bool:
-    needs_cutoff = measure.NAME in ("P", "R") and "cutoff" not in measure.params
-    return (
-        measure.NAME in FORMULAS
-        and set(measure.params) <= {"cutoff", "missed", "recall"}
-        and not needs_cutoff
-    )
+    lacks_cutoff = measure.NAME in ("P", "R", "Success") and "cutoff" not in measure.params
+    return measure.NAME in FORMULAS and not lacks_cutoff
+
+
+def apply_formula(measure: Measure, found: Ranking, ideal: Ranking) -> Array:
+    """The measure's value for each topic."""
+    parameters: dict[str, Any] = {
+        name: value for name, value in measure.params.items() if name not in GRADE_PARAMETERS
+    }
+    return FORMULAS[str(measure.NAME)](found, ideal, **parameters)

@@ -1,22 +1,23 @@
 """Scores runs against one set of judgements, and keeps only what reports need of each."""
 
-import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from ir_measures import Measure
+from ir_measures import AP, Measure
 
 from lexsieve.core.arrays import Array
 from lexsieve.evaluation.formulas import (
-    FORMULAS,
     RECALL_LEVELS,
+    apply_formula,
     has_formula,
     interpolated_precision,
 )
-from lexsieve.evaluation.library import Library
-from lexsieve.evaluation.ranking import Ranking
+from lexsieve.evaluation.grades import GRADE, gain_of
+from lexsieve.evaluation.library import Library, nested_run
+from lexsieve.evaluation.measures import relevance_level
+from lexsieve.evaluation.ranking import PLACE_IN_TOPIC, Ranking
 from lexsieve.formats.qrels import Qrels
 from lexsieve.formats.runs import Run
 
@@ -47,6 +48,7 @@ class Scored:
     curve: Array  # mean interpolated precision at RECALL_LEVELS
     top: pl.DataFrame  # number, rank, doc, grade (null if unjudged)
     relevant: pl.DataFrame  # the same columns, for the relevant hits at any rank
+    has_judged_hits: bool
     size: Size | None = None
     group: str = ""  # runs are compared within a group: in a study, an engine
 
@@ -57,57 +59,72 @@ class Scored:
 
 
 class Judge:
-    def __init__(self, qrels: Qrels, topics: Sequence[str], measures: Sequence[Measure]) -> None:
-        self.topics, self.measures = list(topics), measures
-        self._judgements = self._numbered(qrels.table).select("number", "doc", "grade")
-        self.relevant = self._judgements.filter(pl.col("grade") > 0)
-        self._ideal = ideal_ranking(self.relevant, len(topics))
-        others = [measure for measure in measures if not has_formula(measure)]
-        self._library = Library(others, self._judgements, len(topics)) if others else None
-        self._library_lock = threading.Lock()
+    """Computes `measures` for each of `topics`. A grade of `min_grade` or more is relevant."""
 
-    def score(self, run: Run) -> Scored:
-        hits = self._numbered(run.table).select("number", "rank", "doc")
-        relevant = hits.join(self.relevant, ["number", "doc"]).sort("number", "rank")
-        top = hits.filter(pl.col("rank") <= TOP).join(self._judgements, ["number", "doc"], "left")
-        found = _ranking(relevant, len(self.topics))
+    def __init__(
+        self, qrels: Qrels, topics: Sequence[str], measures: Sequence[Measure], min_grade: float = 1
+    ) -> None:
+        self.topics, self.measures, self._min_grade = list(topics), measures, min_grade
+        self._topic_type = pl.Enum(self.topics)
+        self._judgements = self._numbered(qrels.table).select("number", "doc", "grade")
+        self._libraries = [
+            Library(measure, self._judgements, min_grade)
+            for measure in measures
+            if not has_formula(measure)
+        ]
+        self._ideals: dict[str, Ranking] = {}
+
+    def score(self, parts: Iterable[Run]) -> Scored:
+        """Score a run that comes in one or more parts, each of whole topics.
+
+        Only a part's judged hits and top tens outlive it, so memory does not follow the depth.
+        """
+        counts = np.zeros(len(self.topics), np.int64)
         values = {
-            measure: FORMULAS[str(measure.NAME)](found, self._ideal, **measure.params)
-            for measure in filter(has_formula, self.measures)
+            library.measure: np.full(len(self.topics), library.measure.DEFAULT)
+            for library in self._libraries
         }
-        if self._library:
-            with self._library_lock:
-                values |= self._library.values(hits)
-        return Scored(
-            values,
-            hits=np.bincount(hits["number"].to_numpy(), minlength=len(self.topics)),
-            curve=np.array(
-                [
-                    interpolated_precision(found, self._ideal, level).mean()
-                    for level in RECALL_LEVELS
-                ]
-            ),
-            top=_compact(top.sort("number", "rank")),
-            relevant=_compact(relevant),
+        judged_parts, top_parts = [], []
+        for part in parts:
+            hits = self._numbered(part.table).select("number", "rank", "doc")
+            counts += np.bincount(hits["number"].to_numpy(), minlength=len(self.topics))
+            judged = hits.join(self._judgements, ["number", "doc"])
+            top = hits.filter(pl.col("rank") <= TOP).join(judged, ["number", "rank", "doc"], "left")
+            judged_parts.append(_compact(judged))
+            top_parts.append(_compact(top))
+            nested = nested_run(hits) if self._libraries else {}
+            for library in self._libraries:
+                found = library.values(nested)
+                values[library.measure][list(found)] = list(found.values())
+        judged, top = (pl.concat(each).sort("number", "rank") for each in (judged_parts, top_parts))
+        for measure in filter(has_formula, self.measures):
+            values[measure] = apply_formula(measure, *self._rankings(judged, measure))
+        rankings = self._rankings(judged, AP)
+        curve = [interpolated_precision(*rankings, level).mean() for level in RECALL_LEVELS]
+        relevant = judged.filter(GRADE.ge(self._min_grade))
+        return Scored(values, counts, np.array(curve), top, relevant, not judged.is_empty())
+
+    def relevant(self, measure: Measure) -> pl.DataFrame:
+        """The judgements that are worth something to the measure: number, doc, grade and gain."""
+        return self._with_gain(self._judgements, measure)
+
+    def _rankings(self, judged: pl.DataFrame, measure: Measure) -> tuple[Ranking, Ranking]:
+        """The run's ranking and the ideal one, as the measure sees them."""
+        if measure.params.get("judged_only"):
+            judged = judged.filter(GRADE.ge(0)).with_columns(rank=PLACE_IN_TOPIC)
+        kind = repr(
+            (relevance_level(measure, self._min_grade), *map(measure.params.get, ("gains", "dcg")))
         )
+        if kind not in self._ideals:
+            self._ideals[kind] = Ranking.ideal(self.relevant(measure), len(self.topics))
+        return Ranking.of(self._with_gain(judged, measure), len(self.topics)), self._ideals[kind]
+
+    def _with_gain(self, table: pl.DataFrame, measure: Measure) -> pl.DataFrame:
+        return table.with_columns(gain=gain_of(measure, self._min_grade)).filter(pl.col("gain") > 0)
 
     def _numbered(self, table: pl.DataFrame) -> pl.DataFrame:
-        number = (
-            pl.col("topic").cast(pl.Enum(self.topics), strict=False).to_physical().cast(pl.Int32)
-        )
+        number = pl.col("topic").cast(self._topic_type, strict=False).to_physical().cast(pl.Int32)
         return table.with_columns(number=number).drop_nulls("number")
-
-
-def ideal_ranking(relevant: pl.DataFrame, topics: int) -> Ranking:
-    best_first = relevant.sort("number", "grade", descending=[False, True])
-    return _ranking(
-        best_first.with_columns(rank=pl.int_range(1, pl.len() + 1).over("number")), topics
-    )
-
-
-def _ranking(table: pl.DataFrame, topics: int) -> Ranking:
-    topic, rank, grade = (table[name].to_numpy() for name in ("number", "rank", "grade"))
-    return Ranking(topic, rank, grade, topics)
 
 
 def _compact(table: pl.DataFrame) -> pl.DataFrame:

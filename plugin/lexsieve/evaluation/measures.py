@@ -1,17 +1,14 @@
-"""Our own measures, and the names of all. Who computes them is another matter."""
+"""Our own measures, and what each measure is good for. Who computes them is another matter."""
 
-import contextlib
-import io
 import math
-from collections.abc import Iterable
 from typing import Any
 
 import ir_measures
-from ir_measures import MeanAgg, Measure, ParamInfo
-
-from lexsieve.core.errors import LexsieveError, excerpt
+from ir_measures import MeanAgg, Measure, ParamInfo, SumAgg
 
 CUTOFF = ParamInfo(dtype=int, default=1000, desc="documents below this rank are missed")
+REL = ParamInfo(dtype=(int, float), default=1, desc="the lowest grade that is relevant")
+GEOMETRIC = ("gm_map", "gm_bpref")
 
 
 class _Partial(Measure):
@@ -27,6 +24,7 @@ class _DFI(_Partial):
     __name__ = NAME = "DFI"
     SUPPORTED_PARAMS = {  # noqa: RUF012
         "cutoff": CUTOFF,
+        "rel": REL,
         "missed": ParamInfo(dtype=str, default="penalise", choices=["penalise", "ignore"]),
     }
 
@@ -35,7 +33,7 @@ class _LevelP(Measure):
     """The categories paper's precision, averaged over ten levels of recall."""
 
     __name__ = NAME = "LevelP"
-    SUPPORTED_PARAMS = {"cutoff": CUTOFF}  # noqa: RUF012
+    SUPPORTED_PARAMS = {"cutoff": CUTOFF, "rel": REL}  # noqa: RUF012
 
 
 class _LevelR(_LevelP):
@@ -51,10 +49,33 @@ class _Kept(_Partial):
     SUPPORTED_PARAMS = {"cutoff": CUTOFF}  # noqa: RUF012
 
 
+class TrecEvalMeasure(Measure):
+    """One of trec_eval's measures that ir_measures lacks, under the name that trec_eval prints."""
+
+    GRADED = ("G", "Rndcg", "ndcg_rel")
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.__name__ = self.NAME = name
+        self.SUPPORTED_PARAMS = {} if name in self.GRADED else {"rel": REL}
+        # A geometric mean's values by topic are logarithms, with this floor.
+        self.DEFAULT = math.log(1e-5) if name in GEOMETRIC else 0.0
+
+    def aggregator(self) -> MeanAgg | SumAgg:
+        if self.NAME in GEOMETRIC:
+            return _MeanOfLogarithms()
+        return SumAgg() if self.NAME == "num_nonrel_judged_ret" else MeanAgg()
+
+
 class _MeanOfNumbers(MeanAgg):
     def add(self, value: float) -> None:
         if not math.isnan(value):
             super().add(value)
+
+
+class _MeanOfLogarithms(MeanAgg):
+    def result(self) -> float:
+        return math.exp(super().result())
 
 
 DFI, LevelP, LevelR = _DFI(), _LevelP(), _LevelR()
@@ -66,34 +87,33 @@ for _measure in OURS:
 DEFAULT_MEASURES = ("P@10", "R@1000", "LevelP", "LevelR", "AP", "nDCG@10", "DFI")
 
 
-def lower_is_better(measure: Measure) -> bool:
-    return measure.NAME == "DFI"
+def direction(measure: Measure) -> int:
+    """1 where more is better, and -1 where less is."""
+    return -1 if measure.NAME in ("DFI", "num_nonrel_judged_ret") else 1
+
+
+def rewards_returning_less(measure: Measure) -> bool:
+    """True of the categories paper's precision, and of its literal DFI."""
+    return measure.NAME == "LevelP" or measure.params.get("missed") == "ignore"
 
 
 def can_pick_winner(measure: Measure) -> bool:
-    """Literal DFI and LevelP reward a run for returning less."""
-    return measure.NAME != "LevelP" and measure.params.get("missed") != "ignore"
+    """Whether a better mean of the values by topic shows a better ranking."""
+    is_count = isinstance(measure.aggregator(), SumAgg)
+    return not (
+        is_count or measure.NAME in ("Judged", *GEOMETRIC) or rewards_returning_less(measure)
+    )
 
 
-def parse_measures(names: Iterable[str | Measure]) -> list[Measure]:
-    """From ir_measures' names, trec_eval's, or ours."""
-    return list(dict.fromkeys(measure for name in names for measure in _parse(name)))
+def relevance_level(measure: Measure, min_grade: float) -> float | None:
+    """The lowest grade that the measure counts as relevant, or None if it has no such level."""
+    if "rel" in measure.params:
+        return float(measure.params["rel"])
+    is_binary = "rel" in measure.SUPPORTED_PARAMS and measure["rel"] == 1
+    return min_grade if is_binary else None
 
 
-def _parse(name: str | Measure) -> list[Any]:
-    try:
-        try:
-            measures = [ir_measures.parse_measure(name)]  # type: ignore[arg-type]
-        except (NameError, ValueError):
-            with contextlib.redirect_stdout(io.StringIO()):  # it prints what it skips
-                measures = ir_measures.parse_trec_measure(str(name))
-        for measure in measures:
-            measure.validate_params()
-            if not 1 <= measure.params.get("cutoff", 1) < 2**31 or measure.params.get("rel", 1) < 1:
-                raise ValueError(name)
-    except (AssertionError, KeyError, RecursionError, TypeError, ValueError):
-        raise LexsieveError(
-            f"unknown measure {excerpt(str(name))}. Give -m once for each, with names such as "
-            "AP, P@10, nDCG@10, map, ndcg_cut.10, DFI, LevelP or LevelR."
-        ) from None
-    return measures
+def at_depth(measure: Measure, depth: int) -> Measure:
+    """The measure that this one amounts to on a run that is cut off at `depth`."""
+    cutoff: Any = measure["cutoff"] if "cutoff" in measure.SUPPORTED_PARAMS else None
+    return measure(cutoff=depth) if isinstance(cutoff, int) and cutoff > depth else measure

@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
+import polars as pl
 
 from lexsieve.core.arrays import Array
+
+PLACE_IN_TOPIC = pl.int_range(1, pl.len() + 1).over("number")
 
 
 @dataclass(frozen=True)
@@ -14,8 +18,20 @@ class Ranking:
 
     topic: Array
     rank: Array
-    grade: Array
+    gain: Array
     topics: int
+
+    @classmethod
+    def of(cls, hits: pl.DataFrame, topics: int) -> Self:
+        """From a table of number, rank and gain that is in this order already."""
+        topic, rank, gain = (hits[name].to_numpy() for name in ("number", "rank", "gain"))
+        return cls(topic, rank, gain, topics)
+
+    @classmethod
+    def ideal(cls, relevant: pl.DataFrame, topics: int) -> Self:
+        """The best ranking that there is of a table of number and gain."""
+        best_first = relevant.sort("number", "gain", descending=[False, True])
+        return cls.of(best_first.with_columns(rank=PLACE_IN_TOPIC), topics)
 
     @cached_property
     def nth(self) -> Array:
@@ -26,7 +42,7 @@ class Ranking:
         if cutoff is None:
             return self
         kept = self.rank <= cutoff
-        return Ranking(self.topic[kept], self.rank[kept], self.grade[kept], self.topics)
+        return Ranking(self.topic[kept], self.rank[kept], self.gain[kept], self.topics)
 
     def total(self, values: Array | None = None) -> Array:
         """By topic: the sum of a value of each hit, or else the number of hits."""

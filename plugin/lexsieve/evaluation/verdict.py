@@ -1,14 +1,13 @@
-"""Decisions: which variant can be shipped, and whether a run passes a team's gate."""
+"""The verdict: which variant is safe to ship, and whether the change is worth making."""
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
 
 import numpy as np
-from ir_measures import Measure
 
-from lexsieve.evaluation.comparison import DECIMALS, Comparison, direction
-from lexsieve.evaluation.statistics import ALPHA, interval
+from lexsieve.evaluation.comparison import Comparison, topic_worth
+from lexsieve.evaluation.measures import direction
+from lexsieve.evaluation.statistics import ALPHA, Summary, topics_to_settle
 
 UNJUDGED_GAP = 0.2
 
@@ -21,46 +20,79 @@ class Standing(StrEnum):
 
 @dataclass(frozen=True)
 class Verdict:
+    """The advice for one baseline. Any of `choice`, `smallest` and `best` may be that baseline."""
+
     baseline: str
-    choice: str  # the smallest index that is shown to be as good; it may be the baseline
+    choice: str  # what to ship
+    smallest: str  # of those that are shown to be as good
+    best: str  # by its mean
     standings: dict[str, Standing]
     underjudged: list[str]
-
-
-class Drop(NamedTuple):
-    run: str
-    measure: Measure
-    share: float
+    topics_needed: dict[str, int | None]  # to settle each "can't tell"; None if no number would
 
 
 def verdicts(comparison: Comparison) -> list[Verdict]:
-    """One for each engine that has variants to choose between."""
+    """One verdict for each engine that has variants to choose between."""
+    plan = comparison.plan
+    rivals = (comparison.rivals(group[0]) for group in comparison.groups.values())
     return [
-        _verdict(
-            comparison, baseline, [run for run in candidates if run not in comparison.control_runs]
-        )
-        for baseline, *candidates in comparison.groups.values()
-        if candidates and comparison.plan.has_verdict and comparison.runs[baseline].size
+        _verdict(comparison, baseline, candidates)
+        for baseline, *candidates in rivals
+        if candidates
+        and plan.has_verdict
+        and (comparison.runs[baseline].size or plan.wants_standings)
     ]
 
 
 def _verdict(comparison: Comparison, baseline: str, candidates: list[str]) -> Verdict:
-    measure = comparison.plan.deciding
-    mean = np.ma.masked_invalid(comparison.values(baseline, measure)).mean()
-    margin = comparison.plan.decision.tolerance * mean
+    measure, decision = comparison.plan.deciding, comparison.plan.decision
     underjudged = [run for run in candidates if is_underjudged(comparison, run)]
-    standings = {}
+    standings, needed = {}, {}
     for run in candidates:
-        low, high = interval(comparison.gains(run, measure), ALPHA / len(candidates))
-        if low >= -margin and mean > 0:  # a baseline that finds nothing is no standard
-            standings[run] = Standing.AS_GOOD
-        elif high < -margin and run not in underjudged:
-            standings[run] = Standing.WORSE
-        else:
+        standings[run], count = _standing(comparison, run, ALPHA / len(candidates))
+        if standings[run] is Standing.WORSE and run in underjudged:
             standings[run] = Standing.CANT_TELL
-    safe = [baseline, *(run for run in candidates if standings[run] is Standing.AS_GOOD)]
-    sizes = {name: run.size.index_bytes for name, run in comparison.runs.items() if run.size}
-    return Verdict(baseline, min(safe, key=sizes.__getitem__), standings, underjudged)
+        if standings[run] is Standing.CANT_TELL:
+            needed[run] = count
+
+    def goodness(run: str) -> float:
+        return comparison.mean(run, measure) * direction(measure)
+
+    sizes = {name: run.size.index_bytes if run.size else 0 for name, run in comparison.runs.items()}
+    safe = [run for run in candidates if standings[run] is Standing.AS_GOOD]
+    smallest = min([baseline, *safe], key=sizes.__getitem__)
+    saves = smallest != baseline and sizes[smallest] <= (1 - decision.min_saving) * sizes[baseline]
+    gaining = [run for run in safe if is_shown_better(comparison, run)]
+    choice = smallest if saves else max(gaining, key=goodness, default=baseline)
+    best = max([baseline, *candidates], key=goodness)
+    return Verdict(baseline, choice, smallest, best, standings, underjudged, needed)
+
+
+def _standing(comparison: Comparison, run: str, alpha: float) -> tuple[Standing, int | None]:
+    """The run's standing and, where that is open, how many topics would settle it."""
+    measure, tolerance = comparison.plan.deciding, comparison.plan.decision.tolerance
+    values, baseline = (
+        comparison.values(name, measure) for name in (run, comparison.baseline(run))
+    )
+    # The tolerance is taken topic by topic, so that the baseline's own error counts too.
+    slack = (values - baseline) * direction(measure) + tolerance * baseline
+    slack = slack[~np.isnan(slack)]
+    if not np.nansum(baseline) > 0:  # a baseline that finds nothing is no standard
+        return Standing.CANT_TELL, None
+    summary, worth = Summary.of(slack), topic_worth(values, baseline)
+    low, high = summary.cautious_interval(worth, alpha)
+    if low >= 0:
+        return Standing.AS_GOOD, None
+    if high < 0:
+        return Standing.WORSE, None
+    return Standing.CANT_TELL, topics_to_settle(summary, worth, alpha)
+
+
+def is_shown_better(comparison: Comparison, run: str) -> bool:
+    """Whether the run's gain over its baseline is significant, on the deciding measure."""
+    measure = comparison.plan.deciding
+    change = comparison.changes(measure)[run]
+    return change.significant and change.difference * direction(measure) > 0
 
 
 def is_underjudged(comparison: Comparison, run: str) -> bool:
@@ -71,18 +103,3 @@ def is_underjudged(comparison: Comparison, run: str) -> bool:
     if not comparison.plan.judged or (comparison.only_relevant_judged and baseline > 0.5):
         return False
     return comparison.runs[run].unjudged - baseline >= UNJUDGED_GAP
-
-
-def gate_failures(comparison: Comparison) -> list[Drop]:
-    """The runs whose mean is more than `max_drop` worse than the baseline's."""
-    limit = comparison.plan.decision.max_drop
-    if limit is None:
-        return []
-    drops = []
-    for run in comparison.runs:
-        for measure in comparison.plan.gated:
-            baseline = comparison.mean(comparison.baseline(run), measure)
-            loss = (baseline - comparison.mean(run, measure)) * direction(measure)
-            if baseline and round(loss / abs(baseline), DECIMALS) > limit:
-                drops.append(Drop(run, measure, loss / abs(baseline)))
-    return drops

@@ -25,7 +25,9 @@ class _Evaluator(Evaluator):
     def _iter_calc(self, run: Any) -> Iterator[Metric]:
         """Every judged topic gets a value, or ir_measures would fill in 0: a better DFI than ideal."""
         schema = {"topic": pl.String, "doc": pl.String, "score": pl.Float64}
-        scored = self._judge.score(Run.ranked(_table(RunConverter(run).as_dict_of_dict(), schema)))
+        scored = self._judge.score(
+            [Run.ranked(_table(RunConverter(run).as_dict_of_dict(), schema))]
+        )
         for measure, values in scored.values.items():
             for topic, value in zip(self._judge.topics, values.tolist(), strict=True):
                 yield Metric(topic, measure, value)

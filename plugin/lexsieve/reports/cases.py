@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from lexsieve.evaluation.comparison import Comparison, direction
+from lexsieve.evaluation.comparison import Comparison
+from lexsieve.evaluation.measures import direction
 
 MOST_CASES = 2500  # pairs of run and topic, which bounds the page's size
 

@@ -9,8 +9,9 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from lexsieve.evaluation.comparison import Comparison, direction
+from lexsieve.evaluation.comparison import Comparison
 from lexsieve.evaluation.formulas import RECALL_LEVELS
+from lexsieve.evaluation.measures import direction
 
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # names are text, whatever dollar signs they hold

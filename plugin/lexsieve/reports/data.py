@@ -1,5 +1,6 @@
 """A Comparison for programs and spreadsheets, with nothing rounded."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -10,6 +11,8 @@ from lexsieve.evaluation.comparison import Comparison
 from lexsieve.evaluation.measures import can_pick_winner
 from lexsieve.evaluation.verdict import verdicts
 from lexsieve.formats.spreadsheet import csv_text
+
+TOPICS_AT_ONCE = 2000
 
 
 def to_json(comparison: Comparison, by_topic: bool = False) -> str:
@@ -40,6 +43,9 @@ def _run(comparison: Comparison, name: str) -> dict[str, Any]:
         "lost": comparison.lost(name),
         "dfi": _dfi(comparison, name),
         "baseline": comparison.baseline(name),
+        "against_controls": {
+            str(m): changes for m in shown if (changes := comparison.against_controls(name, m))
+        },
         "change": {str(m): change for m in shown if (change := comparison.changes(m).get(name))},
     }
 
@@ -75,26 +81,20 @@ def _details(comparison: Comparison, run: str) -> dict[str, float]:
     return details
 
 
-def unjudged_csv(comparison: Comparison) -> str:
+def unjudged_csv(comparison: Comparison) -> Iterator[str]:
     """Every unjudged document in a top ten, best ranks first, with an empty column for its grade."""
-    tops = pl.concat(
-        run.top.with_columns(run=pl.lit(name)) for name, run in comparison.runs.items()
-    )
-    pairs = (
-        tops.filter(pl.col("grade").is_null())
-        .group_by("number", "doc")
-        .agg(pl.col("rank").min(), pl.col("run").str.join(" "))
-        .sort("number", "rank", "doc")
-    )
-    rows = (
-        [
-            comparison.topics[number],
-            comparison.queries.get(comparison.topics[number], ""),
-            doc,
-            "",
-            rank,
-            runs,
-        ]
-        for number, doc, rank, runs in pairs.iter_rows()
-    )
-    return csv_text([["topic", "query", "doc", "grade", "best rank", "runs"], *rows])
+    yield csv_text([["topic", "query", "doc", "grade", "best rank", "runs"]])
+    for first in range(0, len(comparison.topics), TOPICS_AT_ONCE):
+        wanted = pl.col("number").is_between(first, first + TOPICS_AT_ONCE, "left")
+        hits = pl.concat(
+            run.top.filter(wanted, pl.col("grade").is_null()).with_columns(run=pl.lit(name))
+            for name, run in comparison.runs.items()
+        )
+        pairs = hits.group_by("number", "doc").agg(
+            pl.col("rank").min(), pl.col("run").str.join(" ")
+        )
+        rows = []
+        for number, doc, rank, runs in pairs.sort("number", "rank", "doc").iter_rows():
+            topic = comparison.topics[number]
+            rows.append([topic, comparison.queries.get(topic, ""), doc, "", rank, runs])
+        yield csv_text(rows)

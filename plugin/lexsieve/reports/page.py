@@ -7,7 +7,8 @@ import jinja2
 import msgspec
 from markupsafe import Markup
 
-from lexsieve.evaluation.comparison import Comparison, direction
+from lexsieve.evaluation.comparison import Comparison
+from lexsieve.evaluation.measures import direction
 from lexsieve.reports import sentences
 from lexsieve.reports.cases import Case, Evidence, rankings_of
 from lexsieve.reports.tables import Table, changes_table, summary_table
@@ -80,6 +81,7 @@ def _data(comparison: Comparison, cases: list[Case], evidence: Evidence) -> dict
         moves[run][number] = move
     return {
         "judged": plan.judged,
+        "min_grade": plan.decision.min_grade,
         "topics": comparison.topics,
         "queries": [comparison.queries.get(topic, "") for topic in comparison.topics],
         "measures": [

@@ -1,9 +1,13 @@
 """What a Comparison means, in words."""
 
 from lexsieve.core.errors import some
-from lexsieve.evaluation.comparison import Comparison, direction
-from lexsieve.evaluation.verdict import Drop, Standing, Verdict, is_underjudged, verdicts
+from lexsieve.evaluation.comparison import Change, Comparison
+from lexsieve.evaluation.gate import Drop
+from lexsieve.evaluation.measures import direction
+from lexsieve.evaluation.verdict import Verdict, is_shown_better, is_underjudged, verdicts
+from lexsieve.reports.tables import p_text
 
+USUAL_DEPTH = 1000
 TEST_NAMES = {
     "t": "paired t-test",
     "wilcoxon": "Wilcoxon test",
@@ -12,14 +16,22 @@ TEST_NAMES = {
 
 
 def scope(comparison: Comparison) -> str:
-    count = len(comparison.topics)
-    if not comparison.plan.judged:
-        return f"Means over {count} unjudged queries. Kept@10 is the share of the baseline's top ten that stays."
-    has_dfi = any(measure.NAME == "DFI" for measure in comparison.plan.shown)
-    return (
-        f"Means over {count} judged topic{'s' * (count != 1)}."
-        + has_dfi * " For DFI, lower is better."
-    )
+    """What the means are of."""
+    plan, count = comparison.plan, len(comparison.topics)
+    if plan.judged:
+        sentences = [f"Means over {count} judged topic{'s' * (count != 1)}."]
+    else:
+        sentences = [
+            f"Means over {count} unjudged queries.",
+            f"{plan.deciding} is the share of the baseline's top ten that stays.",
+        ]
+    if plan.depth not in (None, USUAL_DEPTH):
+        sentences.append(f"Runs stop at {plan.depth:,} hits.")
+    if plan.decision.min_grade != 1:
+        sentences.append(f"A grade of {plan.decision.min_grade:g} or more is relevant.")
+    if any(measure.NAME == "DFI" for measure in plan.shown):
+        sentences.append("For DFI, lower is better.")
+    return " ".join(sentences)
 
 
 def method(comparison: Comparison) -> str:
@@ -44,7 +56,8 @@ def conclusions(comparison: Comparison) -> list[str]:
         sentences.append(
             f"{run} loses all hits for {len(queries):,} of the queries: {some(queries, 5)}."
         )
-    if underjudged := [run for run in comparison.runs if is_underjudged(comparison, run)]:
+    variants = [run for run in comparison.runs if run not in comparison.control_runs]
+    if underjudged := [run for run in variants if is_underjudged(comparison, run)]:
         shares = ", ".join(f"{run} {comparison.runs[run].unjudged:.0%}" for run in underjudged)
         baseline = comparison.baseline(underjudged[0])
         sentences.append(
@@ -56,26 +69,59 @@ def conclusions(comparison: Comparison) -> list[str]:
 
 
 def _verdict(comparison: Comparison, verdict: Verdict) -> str:
-    plan = comparison.plan
-    sizes = {name: run.size.index_bytes for name, run in comparison.runs.items() if run.size}
-    full = sizes[verdict.baseline]
-    bound = f"no more than {100 * plan.decision.tolerance:g}% worse on {plan.deciding}"
-    if verdict.choice == verdict.baseline:
-        sentence = f"Verdict: keep {verdict.baseline}. No smaller index is shown to be {bound}."
-    else:
-        share = sizes[verdict.choice] / full
-        sentence = (
-            f"Verdict: ship {verdict.choice}. It has {share:.0%} of {verdict.baseline}'s index bytes "
-            f"and is shown to be {bound}."
-        )
+    has_sizes = comparison.runs[verdict.baseline].size
+    sentences = [_advice(comparison, verdict) if has_sizes else "", _best(comparison, verdict)]
     open_cases = [
-        run
-        for run, standing in verdict.standings.items()
-        if standing is Standing.CANT_TELL and sizes[run] < sizes[verdict.choice]
+        f"{run} (about {count:,} topics would)" if count else run
+        for run, count in verdict.topics_needed.items()
+        if not has_sizes or _share(comparison, run) < _share(comparison, verdict.smallest)
     ]
-    return sentence + (
-        f" These topics can't tell for {', '.join(open_cases)}." if open_cases else ""
-    )
+    if open_cases:
+        topics = len(comparison.topics)
+        sentences.append(f"These {topics:,} topics can't tell for {', '.join(open_cases)}.")
+    return " ".join(filter(None, sentences))
+
+
+def _advice(comparison: Comparison, verdict: Verdict) -> str:
+    plan, baseline, choice = comparison.plan, verdict.baseline, verdict.choice
+    bound = f"no more than {100 * plan.decision.tolerance:g}% worse on {plan.deciding}"
+    if verdict.smallest == baseline:
+        saving = f"No smaller index is shown to be {bound}."
+    else:
+        saving = (
+            f"{verdict.smallest} is shown to be {bound}, but saves only "
+            f"{1 - _share(comparison, verdict.smallest):.1%} of the index bytes, and a change is "
+            f"worth making from {100 * plan.decision.min_saving:g}%."
+        )
+    if choice == baseline:
+        return f"Verdict: keep {baseline}. {saving}"
+    ship = f"Verdict: ship {choice}. It has {_share(comparison, choice):.0%} of {baseline}'s index bytes"
+    difference = _difference(comparison, choice)
+    if is_shown_better(comparison, choice):
+        gain = f"{ship} and is shown to be better on {plan.deciding} ({difference})."
+        return gain if choice == verdict.smallest else f"{gain} {saving}"
+    if comparison.changes(plan.deciding)[choice].significant:
+        return f"{ship} and is shown to be {bound}, though its loss is real ({difference})."
+    return f"{ship} and is shown to be {bound}."
+
+
+def _best(comparison: Comparison, verdict: Verdict) -> str:
+    best, measure = verdict.best, comparison.plan.deciding
+    if best == verdict.baseline:
+        return f"{best} has the best {measure}."
+    doubt = "" if is_shown_better(comparison, best) else ", though that may be chance"
+    return f"{best} has the best {measure} ({_difference(comparison, best)}){doubt}."
+
+
+def _share(comparison: Comparison, run: str) -> float:
+    """The run's index bytes as a share of its baseline's."""
+    own, whole = (comparison.runs[name].size for name in (run, comparison.baseline(run)))
+    return own.index_bytes / max(whole.index_bytes, 1) if own and whole else 1
+
+
+def _difference(comparison: Comparison, run: str) -> str:
+    change = comparison.changes(comparison.plan.deciding)[run]
+    return f"{change.difference:+.4f}, p = {p_text(change.p_corrected)}"
 
 
 def _controlled(comparison: Comparison, run: str) -> str:
@@ -83,9 +129,17 @@ def _controlled(comparison: Comparison, run: str) -> str:
     own, pruned, *random = (
         comparison.mean(name, measure) for name in [run, *comparison.controls[run]]
     )
+
+    def outcome(change: Change) -> str:
+        word = "better than" if change.difference * direction(measure) > 0 else "worse than"
+        return word if change.significant else "not shown to differ from"
+
+    pruning, chance = comparison.against_controls(run, measure).values()
     return (
         f"{run} has {measure} {own:.4f}. At its size, pruning by tf·idf gives {pruned:.4f}, and chance "
-        f"{sum(random) / len(random):.4f} ({min(random):.4f} to {max(random):.4f} over {len(random)} seeds)."
+        f"{sum(random) / len(random):.4f} ({min(random):.4f} to {max(random):.4f} over {len(random)} seeds). "
+        f"{run} is {outcome(pruning)} pruning (p = {p_text(pruning.p_corrected)}), "
+        f"and {outcome(chance)} chance (p = {p_text(chance.p_corrected)})."
     )
 
 
@@ -95,7 +149,8 @@ def _agreement(comparison: Comparison) -> str:
         engine: ", ".join(
             run.partition("/")[2]
             for run in sorted(
-                runs, key=lambda run: -direction(measure) * comparison.mean(run, measure)
+                comparison.rivals(runs[0]),
+                key=lambda run: -direction(measure) * comparison.mean(run, measure),
             )
         )
         for engine, runs in comparison.groups.items()

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from ir_measures import Measure, SumAgg
 
-from lexsieve.evaluation.comparison import Comparison, direction
-from lexsieve.evaluation.measures import can_pick_winner
+from lexsieve.evaluation.comparison import Comparison
+from lexsieve.evaluation.measures import can_pick_winner, direction
 from lexsieve.evaluation.verdict import verdicts
 
 
@@ -36,6 +36,10 @@ class Table:
 
 def number(value: float, places: int = 4, sign: str = "") -> str:
     return f"{value:{sign}.{places}f}" if math.isfinite(value) else "–"
+
+
+def p_text(p: float) -> str:
+    return f"{p:.4f}" if p >= 1e-4 else f"{p:.1e}"
 
 
 def abbreviated(count: float) -> str:
@@ -134,10 +138,9 @@ def _means(comparison: Comparison, measure: Measure, places: int, marked: bool) 
     changes = comparison.changes(measure) if marked else {}
     cells = []
     for run, mean in means.items():
-        rivals = [means[name] for name in comparison.groups[comparison.runs[run].group]]
-        leads = len(rivals) > 1 and mean == max(
-            rivals, key=lambda value: value * direction(measure)
-        )
+        rivals = [means[name] for name in comparison.rivals(run)]
+        best = max(rivals, key=lambda value: value * direction(measure))
+        leads = len(rivals) > 1 and mean == best and run not in comparison.control_runs
         significant = run in changes and changes[run].significant
         cells.append(Cell(number(mean, places), significant, leads and can_pick_winner(measure)))
     return cells
@@ -157,11 +160,7 @@ def changes_table(comparison: Comparison) -> Table:
             difference, low, high = (
                 number(v, sign="+") for v in (change.difference, change.low, change.high)
             )
-            p = (
-                f"{change.p_corrected:.4f}"
-                if change.p_corrected >= 1e-4
-                else f"{change.p_corrected:.1e}"
-            )
+            p = p_text(change.p_corrected)
             counts = map(str, (change.wins, change.ties, change.losses))
             standing = [standings.get(run, "") if measure == deciding else ""] if standings else []
             rows.append([run, str(measure), difference, f"{low} to {high}", *counts, p, *standing])

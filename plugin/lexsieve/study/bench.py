@@ -14,13 +14,14 @@ import polars as pl
 from lexsieve import __version__
 from lexsieve.core.manifest import fingerprint
 from lexsieve.core.progress import progress
+from lexsieve.core.spelling import one_spelling
 from lexsieve.core.workers import Workers, threads, worker_count
 from lexsieve.engines.base import Batch, Engine
 from lexsieve.engines.index import Index
-from lexsieve.evaluation.judge import TOP, Judge, Scored, Size
+from lexsieve.evaluation.judge import Judge, Scored, Size
 from lexsieve.evaluation.plan import Plan
 from lexsieve.formats.qrels import SCHEMA, Qrels
-from lexsieve.formats.runs import Run
+from lexsieve.formats.run_files import run_parts, trec_blocks
 from lexsieve.study.collection import Collection
 from lexsieve.study.inputs import Inputs
 from lexsieve.study.output import Output
@@ -50,6 +51,10 @@ class Trial:
         return f"{self.group}/{self.variant}".lstrip("/")
 
     @property
+    def spelling(self) -> Callable[[str], str]:
+        return str if self.engine.wants_text_as_written else one_spelling
+
+    @property
     def index(self) -> str:
         return Path("indexes", self.group, self.variant.file_name).as_posix()
 
@@ -64,7 +69,12 @@ class Bench:
     ) -> None:
         self._inputs, self._plan, self._store, self._output = inputs, plan, store, output
         self._depth, self._workers = depth, workers
-        self.judge = Judge(inputs.qrels or NO_JUDGEMENTS, list(inputs.queries), plan.computed)
+        self.judge = Judge(
+            inputs.qrels or NO_JUDGEMENTS,
+            list(inputs.queries),
+            plan.computed,
+            plan.decision.min_grade,
+        )
         self._stopped = threading.Event()
         self._advance: Callable[[int], None] = lambda steps: None
 
@@ -104,21 +114,17 @@ class Bench:
         index = self.index(trial)
         run = self._run(trial, index)
         judge = self.judge if self._plan.judged else self._judge_by_baseline(run, baseline)
-        scored = judge.score(run)
+        scored = judge.score(run_parts(run))
         self._advance(1)
         return replace(scored, size=size_of(index), group=trial.group)
 
-    def _judge_by_baseline(self, run: Run, baseline: Future[Scored] | None) -> Judge:
+    def _judge_by_baseline(self, run: Path, baseline: Future[Scored] | None) -> Judge:
         """Without judgements, the baseline's top tens stand in for them."""
         topics = list(self._inputs.queries)
-        top = run.table.filter(pl.col("rank") <= TOP)
-        if baseline:
-            top = baseline.result().top.with_columns(
-                topic=pl.lit(pl.Series(topics)).gather("number")
-            )
-        return Judge(
-            Qrels(top.select("topic", "doc").with_columns(grade=1)), topics, self._plan.computed
-        )
+        top = (baseline.result() if baseline else self.judge.score(run_parts(run))).top
+        topic = pl.lit(pl.Series(topics)).gather("number")
+        stand_ins = top.select(topic.alias("topic"), "doc", grade=pl.lit(1.0))
+        return Judge(Qrels(stand_ins), topics, self._plan.computed)
 
     def index(self, trial: Trial, folder: Path | None = None) -> Index:
         # A user's own category can change without our knowing.
@@ -129,11 +135,13 @@ class Bench:
             str(trial.variant),
             list(trial.context.fields),
             self._inputs.descriptors.key(trial.variant),
+            trial.engine.wants_text_as_written,
         ]
         notes = {
             "variant": str(trial.variant),
             "query_variant": str(trial.query_variant),
             "tagger": self._store.manifest.tagger,
+            "one_spelling": not trial.engine.wants_text_as_written,
         }
         return Index.reuse_or_build(
             trial.engine,
@@ -144,7 +152,7 @@ class Bench:
         )
 
     def _batches(self, trial: Trial) -> Iterator[Batch]:
-        work = partial(_batch, trial.variant, trial.engine.wants_fields)
+        work = partial(_batch, trial.variant, trial.engine.wants_fields, trial.spelling)
         descriptors = self._inputs.descriptors
         is_portable = trial.variant.is_portable() and descriptors.is_portable()
         if isinstance(self._workers, str) and is_portable:
@@ -158,31 +166,37 @@ class Bench:
             yield batch
             self._advance(1)
 
-    def _run(self, trial: Trial, index: Index) -> Run:
+    def _run(self, trial: Trial, index: Index) -> Path:
         texts = rewritten_queries(
             list(self._inputs.queries.values()), trial.query_variant, self._store.manifest.tagger
         )
-        queries = dict(zip(self._inputs.queries, texts, strict=True))
+        queries = dict(zip(self._inputs.queries, map(trial.spelling, texts), strict=True))
         key = fingerprint(
             index.manifest.key,
             trial.engine.search_settings(),
             list(queries.items()),
             self._depth,
             trial.name,
+            self._inputs.own_ids,
         )
-        if self._output.holds(trial.run_file, key):
-            return Run.of_own_file(self._output.folder / trial.run_file)
-        found = index.run(trial.engine, queries, self._depth)
-        self._output.write(trial.run_file, found.to_trec(trial.name), key)
-        return found
+        if not self._output.holds(trial.run_file, key):
+            parts = index.run(trial.engine, queries, self._depth, self._inputs.own_ids)
+            self._output.write(trial.run_file, trec_blocks(parts, trial.name), key)
+        return self._output.folder / trial.run_file
 
 
-def _batch(variant: Variant, with_fields: bool, context: Context, shard: TaggedShard) -> Batch:
+def _batch(
+    variant: Variant,
+    with_fields: bool,
+    spelling: Callable[[str], str],
+    context: Context,
+    shard: TaggedShard,
+) -> Batch:
     text = Rewritten(shard, variant, context)
-    fields = text.fields() if with_fields else None
-    return Batch(
-        shard.catalogue.ids, text.contents(), text.word_counts(), text.descriptors(), fields
-    )
+    contents, fields = list(map(spelling, text.contents())), None
+    if with_fields:
+        fields = [{name: spelling(value) for name, value in each.items()} for each in text.fields()]
+    return Batch(shard.catalogue.ids, contents, text.word_counts(), text.descriptors(), fields)
 
 
 def size_of(index: Index) -> Size:

@@ -14,6 +14,7 @@ from lexsieve.core.paths import as_path
 from lexsieve.core.workers import Workers, in_order, worker_count
 from lexsieve.formats.document import Document, Layout
 from lexsieve.formats.documents import read_documents
+from lexsieve.formats.duplicates import Repeats
 from lexsieve.formats.source import FilePath
 from lexsieve.tagging.building import build_store
 from lexsieve.tagging.language import require_english
@@ -44,12 +45,13 @@ class Collection:
     workers: Workers = None
     default_tagger: str = BUILT_IN
     fields: Sequence[str] = ()  # that some document must have
+    repeats: Repeats = "refuse"
     on_read: Callable[[Document], object] | None = None  # not for those of a store
 
     def given_store(self) -> Store | None:
         if isinstance(self.documents, Store):
             return self.documents
-        return existing_store(self._paths(), self.tagger)
+        return existing_store(self.paths(), self.tagger)
 
     def new_store(self, folder: Path) -> Store:
         tagger = self.tagger or self.default_tagger
@@ -78,7 +80,7 @@ class Collection:
             )
 
     def _is_in_files(self) -> bool:
-        paths = [as_path(path) for path in self._paths()]
+        paths = [as_path(path) for path in self.paths()]
         return bool(paths) and all(path.is_file() or path.is_dir() for path in paths)
 
     def __iter__(self) -> Iterator[TaggedShard]:
@@ -107,7 +109,7 @@ class Collection:
     def _must_be_english(self) -> bool:
         return not self.tagger and self.default_tagger == BUILT_IN
 
-    def _paths(self) -> list[FilePath]:
+    def paths(self) -> list[FilePath]:
         if isinstance(self.documents, str | PathLike):
             return [self.documents]
         items = self.documents if isinstance(self.documents, Sequence) else ()
@@ -116,12 +118,12 @@ class Collection:
     def _read(self) -> Iterator[Document]:
         if isinstance(self.documents, Retrieved):
             return iter(self.documents)
-        if paths := self._paths():
-            return documents_of(paths, self.layout)
+        if paths := self.paths():
+            return documents_of(paths, self.layout, self.repeats)
         given: Any = (
             self.documents.documents() if isinstance(self.documents, Store) else self.documents
         )
-        return read_documents([given], self.layout)
+        return read_documents([given], self.layout, self.repeats)
 
     def _watched(self) -> Iterator[Document]:
         for document in self._read():

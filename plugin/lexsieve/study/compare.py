@@ -10,9 +10,12 @@ import polars as pl
 
 from lexsieve.core.errors import InputError, LexsieveError, some, unknown
 from lexsieve.core.progress import log, progress
+from lexsieve.core.unused import refuse_unused, unless
 from lexsieve.core.workers import in_order, threads, worker_count
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.evaluation.decision import Decision
+from lexsieve.evaluation.gate import check_gate_has_rival
+from lexsieve.evaluation.grades import check_grades
 from lexsieve.evaluation.judge import Judge, Scored
 from lexsieve.evaluation.matching import judged_queries, possibly_judged, respelt
 from lexsieve.evaluation.plan import Plan
@@ -26,9 +29,9 @@ from lexsieve.study.definition import settings_of
 
 def compare(
     runs: Sequence[FilePath] | FilePath,
-    qrels: FilePath,
+    qrels: Sequence[FilePath] | FilePath,
     *,
-    topics: FilePath | None = None,
+    topics: Sequence[FilePath] | FilePath | None = None,
     topic_fields: Sequence[str] = (),
     topic_columns: Sequence[str] = (),
     qrels_columns: Sequence[str] = (),
@@ -47,11 +50,25 @@ def compare(
     """
     plan = Plan(settings_of(Decision, settings))
     paths = _named(listed(runs), plan.decision.baseline)
+    plan.wants_standings = "tolerance" in settings
+    check_gate_has_rival(plan.decision, len(paths))
+    reading = {
+        "topic_fields": topic_fields,
+        "topic_columns": topic_columns,
+        "clean_topics": clean_topics,
+    }
+    unused = {
+        **unless(topics, "without --topics", *reading),
+        **unless(out, "without --out", "pdf", "documents"),
+        "min_saving": "on runs, which have no size",
+    }
+    refuse_unused({**reading, "pdf": pdf, "documents": documents, **settings}, unused)
     judgements, queries = read_qrels(qrels, encoding, listed(qrels_columns)), dict[str, str]()
     if topics:
         queries, judgements = judged_queries(
             read_topics(topics, topic_fields, encoding, clean_topics, topic_columns), judgements
         )
+    check_grades(judgements, plan.computed, plan.decision.min_grade)
     names = list(queries) or judgements.topics
     read = partial(
         read_run,
@@ -62,8 +79,12 @@ def compare(
     scored, ids = _score(paths, judgements, names, plan, read)
     if ids and (matched := respelt(judgements, ids)) is not judgements:
         scored, _ = _score(paths, matched, names, plan, read)
+    if not ids:
+        _check_some_are_judged(scored, judgements)
     comparison = Comparison(scored, names, plan, queries, judgements.are_all_relevant)
-    for name in scored:
+    for name, run in scored.items():
+        if run.hits.any() and not run.has_judged_hits:
+            log.warning("No document that %s retrieves is judged for its topic.", name)
         if missing := len(comparison.without_hits(name)):
             log.warning(
                 "%s has no hits for %d of the %d topics; they count as failures.",
@@ -74,10 +95,29 @@ def compare(
     if out:
         from lexsieve.study.compare_report import report_on_runs
 
-        fields = ",".join(listed(topic_fields)) if topics else None
-        options = {"qrels": qrels, "topics": topics, "topic_fields": fields, "encoding": encoding}
+        options = {
+            "qrels": listed(qrels),
+            "topics": listed(topics or ()),
+            **reading,
+            "qrels_columns": qrels_columns,
+            "run_columns": run_columns,
+            "passage_separator": passage_separator,
+            "encoding": encoding,
+            **settings,
+        }
         report_on_runs(comparison, paths.values(), options, listed(documents), Path(out), pdf)
     return comparison
+
+
+def _check_some_are_judged(scored: dict[str, Scored], qrels: Qrels) -> None:
+    """Refuse runs whose ids are all strangers to the judgements, as every score would be 0."""
+    tops = pl.concat(run.top for run in scored.values())
+    if len(tops) and not any(run.has_judged_hits for run in scored.values()):
+        raise LexsieveError(
+            f"no document that the runs retrieve is judged: they have {some(tops['doc'].head(4))}, and "
+            f"{qrels.source} has {some(qrels.table['doc'].head(4))}. Check that they belong together. "
+            "If the runs rank passages of the judged documents, give --passage-separator."
+        )
 
 
 def _named(runs: Sequence[FilePath], baseline: str | None) -> dict[str, FilePath]:
@@ -102,13 +142,13 @@ def _score(
     read: Callable[[FilePath], Run],
 ) -> tuple[dict[str, Scored], set[str]]:
     """Also returns the runs' ids that may be a judged document's but for leading zeros."""
-    judge, judged = Judge(qrels, topics, plan.computed), qrels.topics
+    judge, judged = Judge(qrels, topics, plan.computed, plan.decision.min_grade), qrels.topics
     has_numbers = qrels.table["doc"].str.contains(r"^\d+$").any()
 
     def score(path: FilePath) -> tuple[Scored, list[str]]:
         run = _with_judged_topics(read(path), judged, path, qrels.source)
         ids = possibly_judged(run.table["doc"], qrels).to_list() if has_numbers else []
-        return judge.score(run), ids
+        return judge.score([run]), ids
 
     scored, ids, workers = {}, set[str](), min(worker_count(None), 4)
     with threads(workers) as pool, progress("Scoring", len(paths)) as advance:

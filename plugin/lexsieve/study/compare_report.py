@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,8 @@ from lexsieve.formats.source import FilePath
 from lexsieve.reports.cases import Case, Evidence
 from lexsieve.study.evidence import evidence_from_documents
 from lexsieve.study.output import Output
-from lexsieve.study.report import REPORT_FILES, write_report
+from lexsieve.study.placement import check_apart
+from lexsieve.study.report import REPORT, UNJUDGED, write_report
 from lexsieve.tagging.store import documents_of
 
 
@@ -31,10 +31,11 @@ def report_on_runs(
         texts = documents_of(documents, Layout(encoding=options["encoding"])) if documents else ()
         return evidence_from_documents(comparison, cases, texts)
 
-    command = _command(runs, {**options, **asdict(comparison.plan.decision)})
+    command = _command(runs, options)
+    check_apart(out, documents)
     with locked(out):
-        output = Output(out)
-        output.check_free(REPORT_FILES)
+        output = Output(out, [*options["qrels"], *options["topics"]])
+        output.check_free([REPORT, output.free_name(UNJUDGED)])
         write_report(comparison, output, gather, command, {}, pdf)
 
 
@@ -42,7 +43,9 @@ def _command(runs: Iterable[FilePath], options: Mapping[str, Any]) -> str:
     words = ["lexsieve", "compare", *map(str, runs)]
     for name, value in options.items():
         option = "-m" if name == "measures" else "--" + name.replace("_", "-")
-        for item in value if isinstance(value, tuple) else [value]:
-            if item is not None:
+        for item in value if isinstance(value, tuple | list) else [value]:
+            if item is True:
+                words.append(option)
+            elif item is not None and item is not False:
                 words += [option, str(item)]
     return shlex.join(words)

@@ -17,6 +17,7 @@ from lexsieve.formats.document import Layout
 from lexsieve.formats.source import STDIN, FilePath, Source
 
 VERSION = 1
+MAX_DEPTH = 1_000_000
 DEFAULT_VARIANTS = ("FT", "FT+NP", "NP", "N", "JJ", "RB", "VB")
 PATH_LISTS = ("documents", "topics", "qrels")
 PATHS = ("descriptor_model", "vocabulary", "mapping", "query_template")
@@ -44,7 +45,15 @@ class Study(Layout, EngineSettings, Decision):
     descriptor_model: str | None = None
     vocabulary: str | None = None
     engine: tuple[str, ...] = ("lucene",)
-    depth: int = 1000
+    depth: int | None = None
+
+    def hits_per_topic(self, judged: bool) -> int:
+        """Without judgements only the top ten is compared, so no more is fetched by default."""
+        if self.depth is None:
+            return 1000 if judged else 10
+        if not 1 <= self.depth <= MAX_DEPTH:
+            raise LexsieveError(f"--depth must be from 1 to {MAX_DEPTH:,}, not {self.depth}.")
+        return self.depth
 
     @classmethod
     def load(cls, path: FilePath) -> Self:

@@ -57,6 +57,13 @@ def engines_of(study: Study) -> list[Engine]:
         next(filter(None, map(kind.find_model, models)), next(iter(kind.models)))
         for kind in classes
     ]
+    for model in models:
+        if not any(
+            kind.find_model(model) == own for kind, own in zip(classes, chosen, strict=True)
+        ):
+            raise LexsieveError(
+                f"each engine runs one --model, so {model} would not be run. Leave it out."
+            )
     taken = [
         {*kind.models.get(model, ()), *kind.options}
         for kind, model in zip(classes, chosen, strict=True)

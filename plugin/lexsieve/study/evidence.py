@@ -8,6 +8,7 @@ import numpy as np
 import Stemmer
 
 from lexsieve.core.arrays import Array, following, previous
+from lexsieve.core.spelling import one_spelling
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.formats.document import Document
 from lexsieve.formats.ids import trec_id
@@ -46,10 +47,10 @@ class _Gatherer:
             return
         self.evidence.texts[name] = text = _cut(" ".join(fields), self._length)
         words = sorted(set(WORD.findall(text.lower())) - COMMON_ENGLISH)
-        stems = self._stem(words)
+        stems = self._stem(list(map(one_spelling, words)))
         for number in {case.number for case in self.cases[name]}:
             query = self._comparison.queries.get(self._comparison.topics[number], "")
-            asked = set(self._stem(WORD.findall(query.lower())))
+            asked = set(self._stem(WORD.findall(one_spelling(query).lower())))
             matching = [word for word, stem in zip(words, stems, strict=True) if stem in asked]
             self.evidence.matches.setdefault(number, {})[name] = matching
 

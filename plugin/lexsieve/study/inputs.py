@@ -12,6 +12,7 @@ from lexsieve.evaluation.matching import judged_queries, possibly_judged, respel
 from lexsieve.formats.columns import trec_ids
 from lexsieve.formats.datasets import Dataset
 from lexsieve.formats.document import Document, Layout
+from lexsieve.formats.ids import trec_id
 from lexsieve.formats.qrels import Qrels, read_qrels
 from lexsieve.formats.topics import read_topics
 from lexsieve.study.definition import Study
@@ -53,6 +54,7 @@ class Inputs:
             self.queries, self.qrels = judged_queries(topics, dataset.qrels())
         else:
             log.warning("Without --qrels, variants are only compared with the baseline's top tens.")
+        self.own_ids: list[str] = []
         self._check_topics()
 
     def _check_topics(self) -> None:
@@ -86,12 +88,13 @@ class Inputs:
                 f"found {len(store):,} documents, not {self._study.expect_documents:,}. Check the folders."
             )
         if self.qrels:
-            self.qrels = _against_collection(self.qrels, store, self._study.restrict_qrels)
+            self.qrels = _against_collection(self.qrels, store, self._study)
             judged = set(self.qrels.topics)
             self.queries = {
                 topic: query for topic, query in self.queries.items() if topic in judged
             }
             self._check_topics()
+        self.own_ids = _queries_that_are_documents(self.queries, self.qrels, store)
 
     def _documents(self) -> Iterator[Document]:
         layout = self._study.part(Layout)
@@ -102,7 +105,32 @@ class Inputs:
         )
 
 
-def _against_collection(qrels: Qrels, store: Store, restrict: bool) -> Qrels:
+def _queries_that_are_documents(
+    queries: dict[str, str], qrels: Qrels | None, store: Store
+) -> list[str]:
+    """The topics that have the id and the text of a document, unless that is judged relevant."""
+    wanted = set(queries)
+    if qrels:
+        wanted -= set(
+            qrels.table.filter(pl.col("topic") == pl.col("doc"), pl.col("grade") > 0)["topic"]
+        )
+    found = []
+    for entry in store.manifest.shards:
+        if wanted.isdisjoint(trec_ids(pl.Series(store.catalogue(entry).ids))):
+            continue
+        for document in store.shard(entry).documents():
+            if (name := trec_id(document.id)) in wanted:
+                *_, body = document.fields.values()
+                if queries[name].split() in (document.text.split(), body.split()):
+                    found.append(name)
+    if found:
+        log.warning(
+            "%d queries are documents of the collection, and do not find themselves.", len(found)
+        )
+    return found
+
+
+def _against_collection(qrels: Qrels, store: Store, study: Study) -> Qrels:
     shards = (trec_ids(pl.Series(store.catalogue(entry).ids)) for entry in store.manifest.shards)
     present = {name for ids in shards for name in possibly_judged(ids, qrels)}
     qrels = respelt(qrels, present)
@@ -113,9 +141,9 @@ def _against_collection(qrels: Qrels, store: Store, restrict: bool) -> Qrels:
             f"no document that {qrels.source} judges is in the collection: it has {some(judged)}, and the "
             f"collection {some(store.catalogue(store.manifest.shards[0]).ids)}. Check that they belong together."
         )
-    if restrict:
+    if study.restrict_qrels:
         table = qrels.table.filter(pl.col("doc").is_in(list(present))).filter(
-            pl.col("grade").max().over("topic") > 0
+            pl.col("grade").max().over("topic") >= study.min_grade
         )
         log.warning(
             "%d of %d topics have a relevant document in the collection.",

@@ -3,6 +3,7 @@
 import platform
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
+from pathlib import Path
 
 from lexsieve import __version__
 from lexsieve.core.progress import log
@@ -12,7 +13,6 @@ from lexsieve.reports.data import unjudged_csv
 from lexsieve.study.output import Output
 
 REPORT, UNJUDGED = "report.html", "unjudged.csv"
-REPORT_FILES = (REPORT, UNJUDGED)
 
 
 def write_report(
@@ -29,7 +29,14 @@ def write_report(
     charts = chart_files(comparison, ["svg", "pdf"] if pdf else ["svg"])
     for name, content in charts.items():
         output.write(f"charts/{name}", content)
-    output.write(UNJUDGED, unjudged_csv(comparison))
+    output.remove(lambda name, _: name.startswith("charts/") and Path(name).name not in charts)
+    unjudged = output.free_name(UNJUDGED)
+    output.remove(lambda name, _: name.startswith("unjudged") and name != unjudged)
+    output.write(unjudged, unjudged_csv(comparison))
+    if unjudged != UNJUDGED:
+        log.warning(
+            "%s is among the judgements, so the pairs left to judge are in %s.", UNJUDGED, unjudged
+        )
     ours = {
         "lexsieve": __version__,
         "Python": platform.python_version(),

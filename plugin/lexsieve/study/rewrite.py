@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from lexsieve.core.errors import LexsieveError, unknown
+from lexsieve.core.spelling import one_spelling
+from lexsieve.core.unused import refuse_unused, unless
 from lexsieve.core.workers import Workers
 from lexsieve.formats.document import Document, Layout
 from lexsieve.formats.rows import Row
@@ -16,6 +18,7 @@ from lexsieve.study.collection import Collection, Documents
 from lexsieve.study.definition import Study, settings_of
 from lexsieve.study.enrichment import Descriptors
 from lexsieve.study.shipping import FORMATS, Rewrite, rows_of
+from lexsieve.study.unused import unused_for_stores
 from lexsieve.tagging.shard import Shard, TaggedShard
 from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY
 from lexsieve.variants.context import Context
@@ -31,7 +34,7 @@ def rewrite(
     variant: str | None = None,
     *,
     study: FilePath | None = None,
-    engine: str = "lucene",
+    engine: str | None = None,
     format: str = "contents",
     rewrite_fields: Sequence[str] = (),
     keep_original: bool = False,
@@ -51,8 +54,16 @@ def rewrite(
         raise unknown("format", format, FORMATS)
     if keep_original and format == "contents":
         raise LexsieveError("--keep-original adds fields. Give --format jsonl or bulk.")
-    chosen, frozen = Study(engine=(engine,), variants=()), None
+    chosen, frozen = Study(engine=(engine or "lucene",), variants=()), None
+    given = {"engine": engine, "vocabulary": vocabulary, **settings}
     if study:
+        own = {
+            "rewrite_fields": rewrite_fields,
+            "descriptor_model": descriptor_model,
+            "tagger": tagger,
+        }
+        reason = "with --study, which has its own"
+        refuse_unused(given | own, unless(False, reason, "engine", "vocabulary", *own))
         from lexsieve.study.frozen import Frozen
 
         frozen = Frozen(Path(study))
@@ -64,11 +75,22 @@ def rewrite(
     descriptors = Descriptors(descriptor_model, vocabulary, workers)
     default_tagger = BUILT_IN if parsed.needs_tags() or descriptors.needs_tags() else TOKENS_ONLY
     collection = Collection(documents, layout, tagger, workers, default_tagger, fields)
+    used = set(parsed.categories())
+    refuse_unused(
+        given,
+        {
+            **unused_for_stores(collection.paths()),
+            **unless(used & {"RAND", "PRUNE"}, "unless the variant has RAND or PRUNE", "engine"),
+            **unless(
+                used & {"DESC", "GOLD"} or descriptor_model, "without descriptors", "vocabulary"
+            ),
+        },
+    )
     originals = deque[Document]()
     if format != "contents":
         layout = replace(layout, text_fields=layout.text_fields or tuple(fields))
-        collection = replace(collection, layout=layout, on_read=originals.append)
-    context, used = Context(fields, descriptors), set(parsed.categories())
+        collection = replace(collection, layout=layout, repeats="keep", on_read=originals.append)
+    context = Context(fields, descriptors)
 
     with ExitStack() as stack:
         # A frozen study counts nothing, so that no document's text depends on its batch.
@@ -116,5 +138,8 @@ class _Job:
                 shard.catalogue.ids, text.fields(), added, Shard(shard.catalogue, shard.text)
             )
         return Rewrite(
-            shard.catalogue.ids, [{"contents": each} for each in text.contents()], added, None
+            shard.catalogue.ids,
+            [{"contents": one_spelling(each)} for each in text.contents()],
+            added,
+            None,
         )

@@ -31,6 +31,6 @@ def run(
     with started(study) as engines:
         from lexsieve.study.setup import prepared  # slow to import, so Java starts meanwhile
 
-        with prepared(study, engines, Path(out), workers) as setup:
+        with prepared(study, engines, Path(out), workers, settings) as setup:
             scored = setup.bench.score_all(setup.trials)
             return setup.report(scored, study, pdf, FITTED if study.fitted else "")

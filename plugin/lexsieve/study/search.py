@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from lexsieve.core.errors import InputError, LexsieveError, excerpt
+from lexsieve.core.spelling import one_spelling
 from lexsieve.engines.index import Index, IndexManifest
 from lexsieve.engines.registry import engine_class
 from lexsieve.formats.source import FilePath, listed
@@ -42,6 +43,8 @@ def search(
             )
     if opened.manifest.query_variant != "FT":
         query = _rewritten(query, opened.manifest)
+    if opened.manifest.one_spelling:
+        query = one_spelling(query)
     with engine_class(opened.manifest.engine)(opened.manifest.settings) as engine:
         (found,) = engine.search(opened.folder, [query], len(documents) if descriptors else hits)
     table = documents[np.asarray(found.documents, int)].with_columns(

@@ -1,15 +1,21 @@
 """What `run` and `tune` share: checking a study, tagging it, and writing up its results."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lexsieve.core.errors import LexsieveError
+from lexsieve.core.errors import InputError, LexsieveError
 from lexsieve.core.locks import locked
+from lexsieve.core.manifest import fingerprint
+from lexsieve.core.paths import as_path
+from lexsieve.core.unused import refuse_unused
 from lexsieve.core.workers import Workers, worker_count
 from lexsieve.engines.base import Engine
 from lexsieve.evaluation.comparison import Comparison
+from lexsieve.evaluation.decision import Decision
+from lexsieve.evaluation.gate import check_gate_has_rival
+from lexsieve.evaluation.grades import check_grades
 from lexsieve.evaluation.judge import Judge, Scored
 from lexsieve.evaluation.plan import Plan
 from lexsieve.study.bench import Bench, Trial
@@ -19,16 +25,19 @@ from lexsieve.study.evidence import evidence_from_store
 from lexsieve.study.frozen import STUDY_FILE, freeze
 from lexsieve.study.inputs import Inputs
 from lexsieve.study.output import Output
-from lexsieve.study.report import REPORT_FILES, write_report
+from lexsieve.study.placement import check_apart
+from lexsieve.study.report import REPORT, UNJUDGED, write_report
+from lexsieve.study.stale import remove_stale
 from lexsieve.study.statistics import TermStatistics
-from lexsieve.tagging.store import Store
+from lexsieve.study.unused import unused_in_study
+from lexsieve.tagging.store import Store, StoreManifest
 from lexsieve.variants.context import Context
 from lexsieve.variants.controls import controls_of
 from lexsieve.variants.expression import Variant
 from lexsieve.variants.parser import parse_variant, parse_variants
 from lexsieve.variants.queries import query_variant_for
 
-MAX_DEPTH = 1_000_000
+TUNE_RUNS = {name: f"runs/{name}.run" for name in ("baseline", "tuned")}
 
 
 @dataclass(frozen=True)
@@ -52,8 +61,17 @@ class Setup:
             for trial in self.trials
             if study.controls and (found := controls_of(trial.variant))
         }
+        asked = _variants(replace(study, controls=False))
+        added = frozenset(trial.name for trial in self.trials if trial.variant not in asked)
         comparison = Comparison(
-            scored, list(inputs.queries), self.plan, inputs.queries, only_relevant, controls, note
+            scored,
+            list(inputs.queries),
+            self.plan,
+            inputs.queries,
+            only_relevant,
+            controls,
+            added,
+            note,
         )
         prunes = any("PRUNE" in trial.variant.categories() for trial in self.trials)
         freeze(output.folder, self.store, self.statistics.saved() if prunes else None)
@@ -77,18 +95,29 @@ def prepared(
     engines: list[Engine],
     out: Path,
     workers: Workers,
+    given: Mapping[str, object],
     min_topics: int = 1,
-    also_writes: Sequence[str] = (),
     check_limits: Callable[[Store, int], None] = lambda store, topics: None,
+    tunes: bool = False,
 ) -> Iterator[Setup]:
-    """The quick checks come first. The folder is held until the block ends."""
+    """The quick checks come first. The folder is held until the block ends.
+
+    `given` has the settings that the caller gave, as opposed to a study file.
+    """
     variants, count = _variants(study), worker_count(workers)
-    if not 1 <= study.depth <= MAX_DEPTH:
-        raise LexsieveError(f"--depth must be from 1 to {MAX_DEPTH:,}, not {study.depth}.")
+    check_apart(out, [path for path in study.documents if not StoreManifest.is_in(as_path(path))])
     inputs = Inputs(study, variants, count, min_topics)
-    plan = Plan(study, judged=inputs.qrels is not None)
+    judged = inputs.qrels is not None
+    depth = study.hits_per_topic(judged)
+    plan = Plan(study, judged, depth)
+    refuse_unused(given, unused_in_study(study, variants, judged, tunes))
+    if not tunes:
+        check_gate_has_rival(study, len(_variants(replace(study, controls=False))))
     if inputs.qrels:
-        Judge(inputs.qrels, list(inputs.queries), plan.computed)  # is every measure at hand?
+        check_grades(inputs.qrels, plan.computed, study.min_grade)
+        Judge(
+            inputs.qrels, list(inputs.queries), plan.computed, study.min_grade
+        )  # are all at hand?
     trials = _trials(engines, variants, study)
 
     def check_size(store: Store) -> None:
@@ -96,17 +125,26 @@ def prepared(
         check_memory(engines, store, min(count, len(variants)))
 
     with locked(out):
-        output = Output(out)
+        output = Output(out, [*study.topics, *study.qrels])
+        if not tunes:
+            _check_keeps_tuned(study, out)
         paths = [path for trial in trials for path in (trial.index, trial.run_file)]
-        output.check_free([*REPORT_FILES, *also_writes, *paths])
+        paths += TUNE_RUNS.values() if tunes else ()
+        output.check_free([REPORT, output.free_name(UNJUDGED), *paths])
         store = inputs.store(out / "store", workers, check_size)
+        searching = [(each.name, each.index_settings(), each.search_settings()) for each in engines]
+        rewriting = study.rewrite_fields, study.query_variant
+        output.setting = fingerprint(store.key, inputs.queries, depth, searching, rewriting)
+        if study.fitted and output.manifest.documents == store.key:
+            paths += TUNE_RUNS.values()  # they are this study's cross-validation
+        remove_stale(output, store.key, paths, engines)
         statistics = {engine: TermStatistics(store, engine, out) for engine in engines}
         contexts = {
             engine: Context(study.rewrite_fields, inputs.descriptors, engine.terms, counts)
             for engine, counts in statistics.items()
         }
         trials = [replace(trial, context=contexts[trial.engine]) for trial in trials]
-        bench = Bench(inputs, plan, store, output, study.depth, workers)
+        bench = Bench(inputs, plan, store, output, depth, workers)
         yield Setup(plan, inputs, store, output, bench, trials, statistics[engines[0]], count)
 
 
@@ -133,6 +171,23 @@ def _described(engine: Engine) -> str:
     return ", ".join(
         filter(None, [engine.version(), engine.model, *parameters, f"stemmer {engine.stemmer}"])
     )
+
+
+def _check_keeps_tuned(study: Study, out: Path) -> None:
+    """What `tune` wrote may be shipping, so only the same study may run into its folder."""
+    path = out / STUDY_FILE
+    try:
+        saved = Study.load(path)
+    except LexsieveError:
+        return
+    judged_alike = replace(study, **vars(saved.part(Decision)))
+    if saved.fitted and judged_alike.to_toml(out) != saved.to_toml(out):
+        raise InputError(
+            out,
+            None,
+            "this folder holds a study that tune fitted, which this one would replace. "
+            "Choose another --out, or delete the folder.",
+        )
 
 
 def _save_study(study: Study, output: Output) -> None:

@@ -31,7 +31,9 @@ class TermStatistics:
         engine = self._engine
         if not (self._folder and engine.version()):
             return None
-        key = fingerprint(self._store.key, engine.name, engine.version(), engine.index_settings())
+        key = fingerprint(
+            self._store.key, engine.name, engine.version(), engine.index_settings(), "one spelling"
+        )
         return self._folder / "statistics" / f"{key}.npz"
 
     def _load_or_count(self) -> Statistics:

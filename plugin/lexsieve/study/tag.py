@@ -8,6 +8,7 @@ from lexsieve.formats.document import Layout
 from lexsieve.formats.source import FilePath
 from lexsieve.study.collection import Collection, Documents
 from lexsieve.study.definition import settings_of
+from lexsieve.study.placement import check_store_folder
 from lexsieve.tagging.store import Store
 
 
@@ -20,6 +21,6 @@ def tag(
     **layout: Any,
 ) -> Store:
     """Tag documents into a store at `out`. A build that was stopped goes on where it was."""
-    return Collection(documents, settings_of(Layout, layout), tagger, workers).new_store(
-        as_path(out)
-    )
+    collection = Collection(documents, settings_of(Layout, layout), tagger, workers)
+    check_store_folder(out, collection.paths())
+    return collection.new_store(as_path(out))

@@ -8,14 +8,17 @@ from typing import Any
 from lexsieve.core.atomic import DRAFT_PREFIX
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.progress import log
+from lexsieve.core.unused import refuse_unused, unless
 from lexsieve.core.workers import Workers
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.formats.source import FilePath
 from lexsieve.study.definition import DEFAULT_OUT, Study, study_of
 from lexsieve.study.engines import started
 from lexsieve.study.setup import prepared
-from lexsieve.study.tuner import FOLDS, MIN_TOPICS, RUN_FILES, Tuner, check_limits
+from lexsieve.study.tuner import FOLDS, MIN_TOPICS, Tuner, check_limits
 from lexsieve.tuning.settings import expression
+
+CHOSEN = {"variants", "baseline", "controls", "query_variant", "k1", "b", "descriptor_model"}
 
 
 def tune(
@@ -36,6 +39,8 @@ def tune(
         raise LexsieveError(
             f"--max-size is a share of FT's postings from 0.02 to 1, not {max_size:g}."
         )
+    if fixed := sorted(settings.keys() & CHOSEN):
+        raise LexsieveError(f"tune chooses {fixed[0]} itself. Leave that setting out.")
     study = replace(
         study_of(documents, settings),
         variants=("FT",),
@@ -47,12 +52,13 @@ def tune(
     engines, model = [name.lower() for name in study.engine], (study.model or "bm25").lower()
     if engines != ["lucene"] or model != "bm25":
         raise LexsieveError("tune fits Lucene's BM25. Leave out --engine and --model.")
+    refuse_unused(settings, unless(max_size, "without --max-size", "tolerance", "min_saving"))
     if not (study.qrels or study.dataset):
         raise LexsieveError("tune needs judgements. Give --qrels.")
     with (
         started(study) as lucene,
         prepared(
-            study, lucene, Path(out), workers, MIN_TOPICS, [*RUN_FILES.values()], check_limits
+            study, lucene, Path(out), workers, settings, MIN_TOPICS, check_limits, tunes=True
         ) as setup,
     ):
         setup.plan.has_verdict = max_size is not None  # without a budget, size is not the question

@@ -10,15 +10,17 @@ import polars as pl
 
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.progress import progress
+from lexsieve.core.spelling import one_spelling
 from lexsieve.core.workers import threads
 from lexsieve.engines.index import Index
 from lexsieve.evaluation.formulas import has_formula
 from lexsieve.evaluation.judge import Scored
 from lexsieve.formats.columns import trec_ids
+from lexsieve.formats.run_files import trec_blocks
 from lexsieve.formats.runs import Run
 from lexsieve.study.bench import Trial, size_of
 from lexsieve.study.definition import Study
-from lexsieve.study.setup import Setup
+from lexsieve.study.setup import TUNE_RUNS, Setup
 from lexsieve.tagging.store import Store
 from lexsieve.tagging.tagger import BUILT_IN
 from lexsieve.tuning.search import best_settings
@@ -32,7 +34,6 @@ from lexsieve.variants.rewriting import Rewritten
 FOLDS, MIN_TOPICS = 5, 10
 MAX_SHARDS, MAX_SCORES = 150, 100_000_000  # about 30 million words; documents times topics
 PLAIN = Settings(Text(weights(FT=1)))
-RUN_FILES = {name: f"runs/{name}.run" for name in ("baseline", "tuned")}
 
 
 def check_limits(store: Store, topics: int) -> None:
@@ -47,13 +48,13 @@ class Tuner:
     def __init__(
         self, setup: Setup, study: Study, max_size: float | None, documents_only: bool
     ) -> None:
-        self._setup, self._depth, (self._plain,) = setup, study.depth, setup.trials
+        self._setup, self._depth, (self._plain,) = setup, study.hits_per_topic(True), setup.trials
         store, self._topics = setup.store, list(setup.inputs.queries)
         if not study.tagger and store.manifest.tagger == BUILT_IN:
             store.require_english()
-        if not has_formula(setup.plan.deciding):
+        if not has_formula(setup.plan.deciding) or setup.plan.deciding.params.get("judged_only"):
             raise LexsieveError(
-                "tune can fit AP, nDCG, P, R or DFI. Name one of them with --decide-by."
+                "tune can fit AP, nDCG, P, R, RR, Success or DFI. Name one of them with --decide-by."
             )
         has = {"GOLD": store.has_descriptors(), "TITLE": len(store.manifest.fields) > 1}
         self._start = starting_point(has, documents_only, max_size)
@@ -77,7 +78,9 @@ class Tuner:
 
         queries = {name: self._queries(variant) for name, variant in in_query.items()}
         positions = pl.DataFrame({"doc": trec_ids(pl.Series(ids))}).with_row_index("position")
-        relevant = setup.bench.judge.relevant.join(positions, "doc", "left", maintain_order="left")
+        relevant = setup.bench.judge.relevant(setup.plan.deciding).join(
+            positions, "doc", "left", maintain_order="left"
+        )
         tables = counts_by_category(batches(), analyse), counts_by_category([queries], analyse)
         return Simulator(
             *tables, relevant, (len(self._topics), len(ids)), setup.plan.deciding, self._depth
@@ -85,8 +88,9 @@ class Tuner:
 
     def _queries(self, variant: Variant) -> list[str]:
         setup = self._setup
-        return rewritten_queries(
-            list(setup.inputs.queries.values()), variant, setup.store.manifest.tagger
+        queries = list(setup.inputs.queries.values())
+        return list(
+            map(one_spelling, rewritten_queries(queries, variant, setup.store.manifest.tagger))
         )
 
     def cross_validate(self, scratch: Path) -> tuple[dict[str, Scored], Settings, Trial]:
@@ -106,7 +110,7 @@ class Tuner:
                 indexes = {PLAIN.text: (self._plain, full), **dict(zip(texts, built, strict=True))}
                 scored = {
                     name: self._score(name, each, indexes)
-                    for name, each in zip(RUN_FILES, (baselines, tuned), strict=True)
+                    for name, each in zip(TUNE_RUNS, (baselines, tuned), strict=True)
                 }
         return scored, refitted, indexes[refitted.text][0]
 
@@ -134,18 +138,19 @@ class Tuner:
     def _score(
         self, name: str, by_fold: list[Settings], indexes: dict[Text, tuple[Trial, Index]]
     ) -> Scored:
-        tables = []
+        parts: list[Run] = []
         for fold, settings in enumerate(by_fold):
             texts = self._queries(parse_variant(expression(settings.query)))
             queries = {
                 self._topics[place]: texts[place] for place in np.flatnonzero(self._fold == fold)
             }
             engine = self._plain.engine.with_parameters(k1=settings.k1, b=settings.b)
-            tables.append(indexes[settings.text][1].run(engine, queries, self._depth).table)
-        run = Run(pl.concat(tables))
-        self._setup.output.write(RUN_FILES[name], run.to_trec(name))
+            parts += indexes[settings.text][1].run(
+                engine, queries, self._depth, self._setup.inputs.own_ids
+            )
+        self._setup.output.write(TUNE_RUNS[name], trec_blocks(parts, name))
         largest = max(
             (indexes[settings.text][1] for settings in by_fold),
             key=lambda index: index.manifest.postings,
         )
-        return replace(self._setup.bench.judge.score(run), size=size_of(largest))
+        return replace(self._setup.bench.judge.score(parts), size=size_of(largest))

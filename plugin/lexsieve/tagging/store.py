@@ -16,6 +16,7 @@ from lexsieve.core.manifest import Manifest, damaged, fingerprint
 from lexsieve.core.paths import as_path, is_url
 from lexsieve.formats.document import Document, Layout
 from lexsieve.formats.documents import read_documents
+from lexsieve.formats.duplicates import Repeats
 from lexsieve.formats.source import FilePath
 from lexsieve.tagging.language import require_english
 from lexsieve.tagging.shard import Catalogue, Shard, TaggedShard, Tokens
@@ -117,12 +118,14 @@ def existing_store(paths: Sequence[FilePath], tagger: str | None) -> Store | Non
     return None
 
 
-def documents_of(paths: Sequence[FilePath], layout: Layout) -> Iterator[Document]:
+def documents_of(
+    paths: Sequence[FilePath], layout: Layout, repeats: Repeats = "refuse"
+) -> Iterator[Document]:
     """Like `read_documents`, but a path may also be a store."""
     stores = {
         path: Store.open(path).documents() for path in paths if StoreManifest.is_in(as_path(path))
     }
-    return read_documents([stores.get(path, path) for path in paths], layout)
+    return read_documents([stores.get(path, path) for path in paths], layout, repeats)
 
 
 def text_path(folder: Path, key: str) -> Path:

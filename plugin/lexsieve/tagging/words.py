@@ -9,7 +9,7 @@ import numpy as np
 import Stemmer
 
 from lexsieve.core.arrays import Array, following
-from lexsieve.core.spelling import key_of
+from lexsieve.core.spelling import key_of, one_spelling
 from lexsieve.formats.document import Document
 from lexsieve.tagging.features import Spellings, distinct
 from lexsieve.tagging.shard import Shard, TaggedShard
@@ -48,7 +48,10 @@ class Words:
         field = shard.field_of[tokens]
         adjoins = (gap == 1) | (gap == 2) & (following(is_hyphen) & shard.touches_next)[tokens]
         return cls(
-            types=[word.lower().replace("’", "'") for word in shard.spellings(tokens[examples])],
+            types=[
+                one_spelling(word).lower().replace("’", "'")
+                for word in shard.spellings(tokens[examples])
+            ],
             type=which.astype(np.int32),
             document=shard.document_of[tokens],
             in_title=shard.in_title[tokens],

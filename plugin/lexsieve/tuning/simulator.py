@@ -9,9 +9,8 @@ from ir_measures import Measure
 from scipy import sparse
 
 from lexsieve.core.arrays import Array, bounds_of
-from lexsieve.evaluation.comparison import direction
-from lexsieve.evaluation.formulas import FORMULAS
-from lexsieve.evaluation.judge import ideal_ranking
+from lexsieve.evaluation.formulas import apply_formula
+from lexsieve.evaluation.measures import direction
 from lexsieve.evaluation.ranking import Ranking
 from lexsieve.tagging.words import words_of_texts
 from lexsieve.tuning.settings import Settings, Text, Weights
@@ -61,10 +60,10 @@ class Simulator:
         measure: Measure,
         depth: int,
     ) -> None:
-        """`relevant` has number, grade and position, which is null for a document that is absent."""
+        """`relevant` has number, gain and position, which is null for a document that is absent."""
         self._topics, self._documents = shape
         self._measure, self._depth = measure, depth
-        self._ideal = ideal_ranking(relevant, self._topics)
+        self._ideal = Ranking.ideal(relevant, self._topics)
         self._relevant = relevant.drop_nulls("position").sort("number")
         self._postings = postings
         self._document = postings["document"].to_numpy()
@@ -149,14 +148,12 @@ class Simulator:
         scores = (
             queries @ sparse.csr_matrix((saturated, counts.indices, counts.indptr), counts.shape)
         ).toarray()
-        values = FORMULAS[str(self._measure.NAME)](
-            self._ranking(scores), self._ideal, **self._measure.params
-        )
+        values = apply_formula(self._measure, self._ranking(scores), self._ideal)
         return np.nan_to_num(values) * direction(self._measure)
 
     def _ranking(self, scores: Array) -> Ranking:
-        topic, position, grade = (
-            self._relevant[name].to_numpy() for name in ("number", "position", "grade")
+        topic, position, gain = (
+            self._relevant[name].to_numpy() for name in ("number", "position", "gain")
         )
         own = scores[topic, position]
         scores.sort(axis=1)
@@ -168,10 +165,10 @@ class Simulator:
             ]
         )
         order = np.lexsort((above, topic))
-        found = Ranking(topic[order], above[order] + 1, grade[order], self._topics)
+        found = Ranking(topic[order], above[order] + 1, gain[order], self._topics)
         rank = np.maximum(found.rank, found.nth)  # documents that tie take turns
         kept = (own[order] > 0) & (rank <= self._depth)
-        return Ranking(found.topic[kept], rank[kept], found.grade[kept], self._topics)
+        return Ranking(found.topic[kept], rank[kept], found.gain[kept], self._topics)
 
 
 def _weighted(table: pl.DataFrame, weights: Weights) -> Array:

@@ -86,11 +86,11 @@ function showTopics() {
 
 function ranking(run) {
   const lines = (run.tops[view.topic] ?? []).map(([doc, grade], place) => {
-    const judged = grade === null ? "unjudged" : grade > 0 ? `relevant (${grade})` : "not relevant";
+    const judged = grade === null ? "unjudged" : `${grade >= data.min_grade ? "" : "not "}relevant${grade ? ` (${grade})` : ""}`;
     const judgement = data.judged ? judged : grade === null ? "new" : "";
     return element(
       "tr",
-      grade === null ? "unjudged" : grade > 0 ? "relevant" : "",
+      grade === null ? "unjudged" : grade >= data.min_grade ? "relevant" : "",
       element("td", "", place + 1),
       element("td", "name", doc),
       element("td", "text", titles.get(doc) ?? ""),

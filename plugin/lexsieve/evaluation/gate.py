@@ -1,0 +1,62 @@
+"""The gate for CI: whether any run has dropped too far below its baseline."""
+
+from typing import NamedTuple
+
+from ir_measures import Measure
+
+from lexsieve.core.errors import LexsieveError
+from lexsieve.evaluation.comparison import DECIMALS, Comparison
+from lexsieve.evaluation.decision import Decision
+from lexsieve.evaluation.measures import direction
+
+
+class Drop(NamedTuple):
+    run: str
+    measure: Measure
+    share: float
+
+
+def gate_failures(comparison: Comparison) -> list[Drop]:
+    """The runs whose mean is more than `max_drop` worse than their baseline's.
+
+    A gate that could not fail, because nothing was measured, raises LexsieveError.
+    """
+    limit = comparison.plan.decision.max_drop
+    if limit is None:
+        return []
+    drops = []
+    for group in comparison.groups.values():
+        baseline, *runs = comparison.rivals(group[0])
+        check_gate_has_rival(comparison.plan.decision, 1 + len(runs))
+        _check_baseline(comparison, baseline)
+        for run in runs:
+            for measure in comparison.plan.gated:
+                before = comparison.mean(baseline, measure)
+                loss = (before - comparison.mean(run, measure)) * direction(measure)
+                if before and round(loss / abs(before), DECIMALS) > limit:
+                    drops.append(Drop(run, measure, loss / abs(before)))
+    return drops
+
+
+def check_gate_has_rival(decision: Decision, runs: int) -> None:
+    if decision.max_drop is not None and runs < 2:
+        raise LexsieveError(
+            "--max-drop compares runs with a baseline, and there is only one. Name another."
+        )
+
+
+def _check_baseline(comparison: Comparison, name: str) -> None:
+    baseline, gated = comparison.runs[name], comparison.plan.gated
+    scores = any(abs(comparison.mean(name, measure)) > 0 for measure in gated)
+    if not baseline.hits.any():
+        fault = "has no hits"
+    elif not scores:
+        fault = f"scores 0 on {', '.join(map(str, gated))}"
+    elif baseline.relevant.is_empty() and all(measure.NAME != "nDCG" for measure in gated):
+        fault = "finds no relevant document"
+    else:
+        return
+    raise LexsieveError(
+        f"the gate has measured nothing: the baseline {name} {fault}, so no run could fall below it. "
+        "Check that the baseline, the topics and the judgements belong together."
+    )
