@@ -19,7 +19,7 @@ from lexsieve.evaluation.grades import check_grades
 from lexsieve.evaluation.judge import Judge, Scored
 from lexsieve.evaluation.matching import judged_queries, possibly_judged, respelt
 from lexsieve.evaluation.plan import Plan
-from lexsieve.formats.ids import match_ids
+from lexsieve.formats.ids import match_topics
 from lexsieve.formats.qrels import Qrels, read_qrels
 from lexsieve.formats.runs import Run, read_run
 from lexsieve.formats.source import FilePath, listed
@@ -162,7 +162,7 @@ def _score(
 
 def _with_judged_topics(run: Run, judged: list[str], path: FilePath, qrels: str) -> Run:
     present = run.table["topic"].unique(maintain_order=True).to_list()
-    names = match_ids(present, judged)
+    names = match_topics(present, judged)
     if present and not names:
         problem = f"shares no topic id with {qrels}: it has {some(present)}, not {some(judged)}."
         raise InputError(path, None, f"{problem} Check that they belong together.")
