@@ -48,6 +48,11 @@ LAYOUTS = {
         "<BooleanQuery><FinalQuery>a OR b</FinalQuery></BooleanQuery></ProductionRequest>",
         "<TrecLegalProductionRequest>",
     ),
+    "precision medicine": each(
+        '<topic number="{0}"><disease>{1}</disease><gene>ABC{0} amplification</gene>'
+        "<other>Gout {0}</other></topic>"
+    ),
+    "topic as text": each("<item><id>{0}</id><topic>{1}</topic></item>"),
     "indri": each("<query><number>{0}</number><text>{1}</text></query>", "<parameters>"),
     "attributes": each('<need id="{0}" query="{1}"/>', "<needs>"),
     "cdata": each("<topic><id>{0}</id><title><![CDATA[{1}]]></title></topic>"),
@@ -66,6 +71,7 @@ LAYOUTS = {
     "question json": json.dumps(
         [{"question_id": n, "question": "Why?", "query": q} for n, q in BOTH.items()]
     ),
+    "tags in json": jsonl(*({"id": n, "text": q, "raw": "<top>"} for n, q in BOTH.items())),
     "id to query": json.dumps(BOTH, indent=1),
     "id to fields": json.dumps({n: {"title": q, "narrative": "x"} for n, q in BOTH.items()}),
     "wrapped": json.dumps({"corpus": {"d": "x"}, "queries": BOTH}),
@@ -78,6 +84,7 @@ LOGS = {
     "tab": f"{A}\t30\n{B}\t4\n{A.upper()}\t2\n",
     "comma": f"{A},32\n{B},4\n",
     "header": f"search_term,searches\n{A},32\n{B},4\n,9\n",
+    "total": f"query,count\n{A},32\n{B},4\nTotal,36\n",
     "count first": f"Frequency\tKeyword\n32\t{A}\n4\t{B}\n",
     "console": f"Top queries,Clicks,Impressions,CTR\n{A},1,32,3%\n{B},0,4,0%\n",
     "uniq": f"     32 {A}\n      4 {B}\n      3 \n",
@@ -214,6 +221,9 @@ def test_columns_can_be_named(read, content, columns):
         ("<!DOCTYPE html><html><p id=1>Not found</p></html>", "web page"),
         ('["stone bridge", "rye', "not valid JSON"),
         (json.dumps({"data": [{"title": "Bridges", "paragraphs": [{"qas": []}]}]}), "nests"),
+        (f"query;count\n{A};1.200\n", "the count '1.200'"),
+        ("// exported\n" + json.dumps(BOTH), "JSON with other text"),
+        ("query_id\n1\n2\n", "a number where a query"),
         (b"%PDF-1.4\n1 0 obj\n", "not a text file"),
     ],
 )

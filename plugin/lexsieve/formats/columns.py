@@ -27,7 +27,9 @@ def read_columns(source: Source, width: int | None = None) -> tuple[list[str], p
     """
     separator = _separator(source.head, width)
     columns = [f"c{number}" for number in range(max(MOST_COLUMNS, (width or 0) + 1))]
-    if separator.isspace():
+    if source.head.startswith('"') and "\t" in source.head[:1000]:  # a spreadsheet's quoted cells
+        table = _delimited(source, "\t", columns)
+    elif separator.isspace():
         table = pl.concat(_split(*block, separator, columns) for block in source.blocks())
     else:
         table = _delimited(source, separator, columns)

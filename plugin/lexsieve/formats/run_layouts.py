@@ -60,6 +60,8 @@ def _role_of_third(source: Source, table: pl.DataFrame) -> str | None:
     if steps.is_empty():  # with one hit a topic, both mean the same
         return "score"
     is_best_first = falls and not rises
+    if is_best_first and holds(table, pl.col("c2").str.contains(".", literal=True)):
+        return "score"
     if holds(table, counts_ranks("c2")):
         return None if is_best_first else "rank"  # 3, 2, 1 may be either
     if is_best_first:

@@ -38,13 +38,15 @@ COUNT_NAMES = names(
 )
 COUNT = "_count"  # where a reader puts the number of times that a query was asked
 THOUSANDS = re.compile(r"[1-9]\d{0,2}([,'’\s]\d{3})+|[1-9]\d{0,2}(\.\d{3}){2,}")
-BOOKKEEPING = re.compile(r".*(id|url|date|time|lang|language|type|author)|head|dom|domain")
+BOOKKEEPING = re.compile(r".*(id|url|date|time|lang|language|type|author)|head|dom|domain|other")
 HAS_WORD = re.compile(r"(?:^|[\s(\"'])[^\W\d_]{2,}(?![\w/]|:/)")
 
 
 def count_of(cell: Any) -> float:
-    """How often a query was asked. An empty cell is once, and anything else is a ValueError."""
-    text = text_of(cell).strip() or "1"
+    """How often a query was asked. Raises ValueError unless that is beyond doubt."""
+    text = text_of(cell).strip()
+    if isinstance(cell, str) and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text):
+        raise ValueError(text)  # 1.200 is over a thousand in much of Europe
     if isinstance(cell, str) and THOUSANDS.fullmatch(text):
         return float(re.sub(r"\D", "", text))
     count = float(text.replace(",", "."))
@@ -63,7 +65,8 @@ def shortest_text(topics: Iterable[Row]) -> str | None:
                 texts[name].append(text)
 
     def is_prose(name: str) -> bool:
-        is_label = plain(name) in ID_NAMES or BOOKKEEPING.fullmatch(plain(name))
+        is_id = plain(name) in ID_NAMES and name != "topic"
+        is_label = is_id or BOOKKEEPING.fullmatch(plain(name))
         return not is_label and sum(bool(HAS_WORD.search(text)) for text in texts[name]) > count / 2
 
     def preference(name: str) -> tuple[bool, bool, float]:

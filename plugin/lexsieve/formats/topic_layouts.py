@@ -82,7 +82,7 @@ def recognise(source: Source, lines: list[str]) -> LineLayout:
     if layout == WHOLE_LINE:
         _check_whole_lines(source, lines)
     elif _most(r"[\d\s.,+-]*", layout.column(lines, "query")):
-        raise _ambiguous(source, lines, "has numbers where queries should be", "id,query")
+        raise _ambiguous(source, lines, "has numbers where queries should be", "query,count")
     elif layout.separator == "\t" and layout.roles == ID_QUERY:
         _check_tabbed(source, lines, layout)
     elif layout.separator == " " and _counts_up(layout.column(lines, "count")):
@@ -132,8 +132,12 @@ def is_heading(lines: list[str], layout: LineLayout) -> bool:
 def _check_whole_lines(source: Source, lines: list[str]) -> None:
     if _most(r".*</\w+>.*|\s*<\w+>.*", lines):
         raise _ambiguous(source, lines, "is markup without a topic's element", "query")
+    if any(re.match(r'\s*[\[{]*\s*"[^"]*"\s*:\s*["\[{]', line) for line in lines[:5]):
+        raise source.error(1, "this is JSON with other text around it. Remove that text.")
     if len(lines) < 2:
         return
+    if len(lines) > 2 and all(line.strip().isdigit() for line in lines[1:]):
+        raise _ambiguous(source, lines, "has a number where a query should be", "query")
     if _most(r".*\S[,;|]\S.*", lines, share=0.9):
         raise _ambiguous(source, lines, "may be a row of a table", "query=NAME, id,query or query")
     if _most(r"\s*(\d+[.)]?|[A-Za-z]{1,3}\d+)\s.*", lines, share=0.9):

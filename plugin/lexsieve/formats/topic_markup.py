@@ -8,7 +8,7 @@ from itertools import chain
 
 from lexsieve.core.progress import log
 from lexsieve.formats.roles import Roles
-from lexsieve.formats.rows import Row, Rows, find_column, plain
+from lexsieve.formats.rows import Row, Rows, find_column, is_json, plain
 from lexsieve.formats.sgml import MARKUP, elements, pieces, unescape
 from lexsieve.formats.source import Source
 from lexsieve.formats.topic_fields import FIELDS, ID_NAMES, shortest_text
@@ -30,9 +30,12 @@ LANGUAGE = re.compile(r"^[a-z]{1,3}-")  # as in CLEF's <EN-title>
 OWN_TEXT = "text"  # the name of what is in the topic but in none of its elements
 
 
-def is_markup(source: Source) -> bool:
+def is_markup(source: Source, roles: Roles) -> bool:
+    """Whether the topics are tagged. Roles in order say that a first tag is part of a query."""
     start = source.head[:10_000].lstrip()
-    return bool(TREC_TOPIC.search(start) or start.startswith(("<?", "<!")) or MARKUP.match(start))
+    if start.startswith(("<?", "<!")) or (TREC_TOPIC.search(start) and not is_json(source)):
+        return True
+    return bool(MARKUP.match(start)) and not roles.in_order
 
 
 def markup_rows(source: Source, roles: Roles, fields: Sequence[str]) -> Rows:

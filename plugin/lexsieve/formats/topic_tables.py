@@ -79,7 +79,7 @@ def _columns(header: list[str], sample: list[Row], roles: Roles) -> tuple[dict[s
     has_documents = _is_judged(header) or find_column(header, DOC_NAMES)
     has_title = find_column(header, FIELDS["title"])
     query_names = SURE_QUERY_NAMES if has_documents else () if has_title else LOOSE_QUERY_NAMES
-    count_names = () if has_documents else COUNT_NAMES
+    count_names = () if find_column(header, DOC_NAMES) else COUNT_NAMES
     id_names = (*TOPIC_NAMES, *ID_NAMES) if has_documents else ID_NAMES
     found = roles.find(header, {"id": id_names, "query": query_names, "count": count_names})
     if _is_judged(header) and "id" not in roles.by_name and not _ids_follow_queries(sample, found):

@@ -59,6 +59,7 @@ def read_topics(
         with Source(path, encoding) as source:
             smart = is_smart(source)
             own = list(_topics(_rows(source, roles, fields), fields, source.name, clean_topics))
+        own = _without_total(own, source.name)
         queries = _added(queries, own, source.name)
         topics += own
         names.append(source.name)
@@ -67,7 +68,7 @@ def read_topics(
     for topic in topics:
         if topic.asked is not None:
             asked[topic.id] += topic.asked
-    counts = dict.fromkeys(queries, 1.0) | asked
+    counts = {name: asked.get(name, 1.0) for name in queries}
     if any(count != 1 for count in counts.values()):
         log.warning(
             "%s is a log of %d distinct queries. Each counts once, however often it was asked.",
@@ -96,7 +97,7 @@ def _rows(source: Source, roles: Roles, fields: Sequence[str]) -> Rows:
     if is_smart(source):
         roles.check_unused(source, "SMART's layout")
         return _smart_rows(source)
-    if is_markup(source) and roles.in_order != ("query",):
+    if is_markup(source, roles):
         return markup_rows(source, roles, fields)
     return table_rows(source, roles) or line_rows(source, roles)
 
@@ -126,12 +127,21 @@ def _topics(numbered: Rows, fields: Sequence[str], source: str, clean: bool) -> 
         try:
             asked = count_of(row[COUNT]) if COUNT in row else None if id_column else 1.0
         except ValueError:
-            problem = f"the count {excerpt(text_of(row[COUNT]))} is not a number."
+            problem = f"the count {excerpt(text_of(row[COUNT]))} is not a plain number."
             raise InputError(source, line, f"{problem} Mend it, or see --topic-columns.") from None
         query = _joined(list(map(cleaned, texts))) if clean else query
         yield _Topic(line, name, query, present, asked)
     if blank:
         log.warning("Skipped %d row(s) of %s that have no query.", blank, source)
+
+
+def _without_total(topics: list[_Topic], source: str) -> list[_Topic]:
+    """The topics without the row in which a report adds up its counts."""
+    half = sum(topic.asked or 0 for topic in topics) / 2
+    kept = [t for t in topics if t.asked != half or t.query.lower() not in ("total", "grand total")]
+    if len(kept) < len(topics):
+        log.warning("Skipped the total of %s.", source)
+    return kept
 
 
 def _refuse_unused(fields: Sequence[str], topics: list[_Topic], source: str) -> None:
@@ -150,7 +160,7 @@ def _added(earlier: dict[str, str], topics: list[_Topic], source: str) -> dict[s
     queries = dict(earlier)
     for line, name, query, *_ in topics:
         if queries.setdefault(name, query).casefold() != query.casefold():
-            remedy = "Give each its own id or, if that column holds no ids, use --topic-columns."
+            remedy = "Give each its own id, or name the columns, as in --topic-columns count,query."
             raise InputError(source, line, f"a second topic {excerpt(name)}. {remedy}")
     return queries
 
@@ -169,7 +179,7 @@ def _first_text(row: Row, columns: list[str]) -> str:
 
 
 def _joined(texts: list[str]) -> str:
-    return " ".join(" ".join(texts).split())
+    return " ".join(" ".join(texts).replace("\0", " ").split())
 
 
 def _without_query(
