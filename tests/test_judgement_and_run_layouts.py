@@ -179,6 +179,7 @@ def test_columns_can_be_named(score, options):
         ({"run_columns": "topic,score"}, "incomplete"),
         ({"run_columns": "score=bm25"}, "no header has 'bm25'"),
         ({"run": RUNS["nested"], "run_columns": "topic,doc,score"}, "Leave out --run-columns"),
+        ({"run": lines("{0} {1}#0 {3}", HITS)}, "--passage-separator"),
         ({"passage_separator": "#"}, "separates no id"),
         ({"qrels": RUNS["colbert"]}, "swapped"),
         ({"qrels": RUNS["pyterrier"]}, "swapped"),
