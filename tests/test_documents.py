@@ -93,6 +93,20 @@ def test_a_folder_of_data_with_notes_among_it(here):
     assert read(here / "disk") == EXPECTED
 
 
+@pytest.mark.parametrize(
+    ("repeats", "texts"), [("keep", ["one", "one", "two"]), ("first", ["one"])]
+)
+def test_policies_on_repeated_ids(here, caplog, repeats, texts):
+    documents = read_documents([here.write("docs", "a\tone\na\tone\na\ttwo\n")], repeats=repeats)
+    assert [document.text for document in documents] == texts
+    assert ("1 document(s) whose id" in caplog.text) == (repeats == "first")
+
+
+def test_markup_is_removed_only_once(here):
+    once = read_documents([here.write("docs", "a\tUse &lt;br&gt; &amp;amp;\n")])
+    assert [document.text for document in read_documents([once])] == ["Use <br> &amp;"]
+
+
 def test_named_fields(here):
     path = here.write("docs", jsonl({"key": 7.0, "a": "one", "b": ["two", None], "text": "no"}))
     assert read(path, id_field="key", text_fields=("b", "a")) == [("7", "two one")]

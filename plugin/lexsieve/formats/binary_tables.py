@@ -50,7 +50,8 @@ def _sheets(source: Source) -> dict[str, Sheet]:
     try:
         with source.on_disk.open("rb") as file, load_workbook(file) as workbook:
             for name in workbook.sheet_names:
-                values = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+                values = sheet.to_python(skip_empty_area=False)
                 texts = enumerate((list(map(text_of, row)) for row in values), 1)
                 sheets[name] = [(line, row) for line, row in texts if any(map(str.strip, row))]
     except CalamineError as error:

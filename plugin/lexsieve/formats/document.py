@@ -8,10 +8,21 @@ from typing import Any
 from lexsieve.core.errors import excerpt, some
 from lexsieve.formats.rows import Row, find_column, plain, text_of
 
-ID_NAMES = ("_id", "id", "docid", "docno", "documentid", "pid", "corpusid", "productid", "sku")
-TITLE_NAMES = ("title", "headline", "name", "productname", "producttitle")
-BODY_NAMES = ("contents", "text", "body", "abstract", "content", "passage", "description")
+Names = tuple[str, ...]
+ROW_ID_NAMES = ("_id", "id")
+DOCUMENT_ID_NAMES: Names = ("docid", "docno", "documentid", "pid", "corpusid", "productid", "sku")
+DOCUMENT_ID_NAMES += ("productuid", "passageid", "itemid", "asin")
+ID_NAMES = (*ROW_ID_NAMES, *DOCUMENT_ID_NAMES)
+TITLE_NAMES = ("title", "headline", "name", "productname", "producttitle", "doctitle")
+BODY_NAMES: Names = ("contents", "text", "body", "abstract", "content", "passage", "description")
+BODY_NAMES += ("productdescription", "productbulletpoint", "shortdescription", "longdescription")
+BODY_NAMES += ("bodyhtml", "fulltext", "doctext", "documenttext", "passagetext")
+QUERY_ID_NAMES = ("queryid", "qid", "topicid", "questionid")
+QUERY_NAMES = ("query", "querytext", "searchterm", "question")
+GRADE_NAMES: Names = ("relevance", "rel", "rating", "grade", "label", "escilabel", "score")
+GRADE_NAMES += ("judgement", "judgment")
 DESCRIPTOR_NAMES = ("descriptors", "subjects", "labels", "keywords")
+KNOWN_NAMES = (*ID_NAMES, *TITLE_NAMES, *BODY_NAMES, *QUERY_ID_NAMES, *QUERY_NAMES)
 
 
 @dataclass(slots=True)
@@ -20,11 +31,17 @@ class Document:
     fields: dict[str, str]
     descriptors: list[str] = field(default_factory=list)
     row: Row | None = field(default=None, repr=False, compare=False)  # as it was read
+    # Markup is removed only once: the text that `&lt;b&gt;` became is no tag.
+    is_clean: bool = field(default=False, repr=False, compare=False)
 
     @property
     def text(self) -> str:
         """All fields in order: title, then body."""
         return " ".join(filter(None, self.fields.values()))
+
+    def as_row(self) -> Row:
+        """Give the row that this was read from, or else one with its id and fields."""
+        return self.row or {"id": self.id, **self.fields}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,8 +66,19 @@ class Layout:
     def has_id(self, columns: Sequence[str]) -> bool:
         return _columns(self, tuple(columns))[0] is not None
 
+    def has_text(self, columns: Sequence[str]) -> bool:
+        return bool(_columns(self, tuple(columns))[1])
+
+    def spare_columns(self, row: Row) -> list[str]:
+        """List the columns that are not read, apart from the query of a judged pair."""
+        id_column, text_columns, descriptor_column = _columns(self, tuple(row))
+        used = {id_column, *text_columns, descriptor_column}
+        if _is_judged_pair(tuple(row)):
+            used.add(find_column(row, QUERY_NAMES))
+        return [column for column in row if column not in used]
+
     def reader(self) -> Callable[[Row], Document]:
-        """It raises ValueError, with the remedy, for a row that is no document."""
+        """Make a function from row to document. It raises ValueError for a row that is none."""
         # Cached again here, so that no row pays for hashing the layout.
         columns_of = lru_cache(256)(partial(_columns, self))
 
@@ -76,10 +104,19 @@ class Layout:
         return list(dict.fromkeys(filter(None, (text_of(item).strip() for item in items))))
 
 
+@lru_cache(maxsize=256)
+def _is_judged_pair(columns: Names) -> bool:
+    """Tell whether a row holds a query as well as a document, as in ESCI and WANDS."""
+    signs = [find_column(columns, names) for names in (QUERY_ID_NAMES, QUERY_NAMES, GRADE_NAMES)]
+    return len(list(filter(None, signs))) >= 2
+
+
 @lru_cache(maxsize=256)  # a folder may have many small files
 def _columns(layout: Layout, columns: tuple[str, ...]) -> tuple[str | None, list[str], str | None]:
-    """Which columns hold the id, the text and the descriptors."""
-    id_column = find_column(columns, [layout.id_field] if layout.id_field else ID_NAMES)
+    """Find the columns that hold the id, the text and the descriptors."""
+    # In a table of judged pairs, a bare `id` numbers the pairs.
+    id_names = (*DOCUMENT_ID_NAMES, *ROW_ID_NAMES) if _is_judged_pair(columns) else ID_NAMES
+    id_column = find_column(columns, [layout.id_field] if layout.id_field else id_names)
     named: list[tuple[str, ...]] = [(name,) for name in layout.text_fields]
     choices = named or [TITLE_NAMES, BODY_NAMES]
     text_columns = [column for names in choices if (column := find_column(columns, names))]

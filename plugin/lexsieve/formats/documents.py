@@ -1,76 +1,130 @@
-"""Documents from files, folders and iterables, as one checked stream."""
+"""Documents from files, folders, archives and iterables, as one checked stream."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 from os import PathLike
+from pathlib import Path
 
-from lexsieve.core.errors import LexsieveError, some, unknown
-from lexsieve.formats import rows
+from lexsieve.core.errors import InputError, some, unknown
+from lexsieve.core.progress import log
+from lexsieve.formats.audit import Audit
 from lexsieve.formats.document import Document, Layout
-from lexsieve.formats.document_formats import (
-    FORMATS,
-    recognise,
-)
+from lexsieve.formats.document_formats import FORMATS, WHOLE_FILE, recognise
 from lexsieve.formats.duplicates import Repeats, without_repeats
-from lexsieve.formats.folders import (
-    DocumentFile,
-    document_files,
-)
-from lexsieve.formats.source import FilePath, Source
+from lexsieve.formats.folders import DocumentFile, LeaveOut, document_files, document_id
+from lexsieve.formats.markup import without_markup
+from lexsieve.formats.rows import Row, find_column
+from lexsieve.formats.source import STDIN, FilePath, Source
 
 Input = FilePath | Iterable[Document]
+Placed = Iterator[tuple[Document, str, int]]  # each with its file and line
 
 
 def read_documents(
     inputs: Iterable[Input], layout: Layout | None = None, repeats: Repeats = "refuse"
 ) -> Iterator[Document]:
-    """The documents of these files and folders, in order. `-` is standard input.
+    """Read the documents of these files, folders and archives, in order. `-` is standard input.
 
-    An input may also be an iterable of documents.
+    An input may also be an iterable of documents. Where an id recurs, `repeats` says whether to
+    `refuse` two different documents, to take the `first`, or to `keep` all, as in a feed.
     """
     layout = layout or Layout()
     if layout.doc_format and layout.doc_format not in FORMATS:
         raise unknown("document format", layout.doc_format, FORMATS)
-    readers, names = [], []
-    for item in inputs:
-        if isinstance(item, str | PathLike):
-            readers += [_read(file, layout) for file in document_files(item, layout)]
-            names.append(str(item))
-        else:
-            readers.append(
-                (document, "the documents", line) for line, document in enumerate(item, 1)
-            )
-    return _with_fields(
-        without_repeats(chain.from_iterable(readers), repeats), layout, some(names) or "the input"
-    )
+    inputs, reader = list(inputs), _Reader(layout)
+    streams = [reader.stream(item) for item in inputs]
+    where = some(str(item) for item in inputs if isinstance(item, str | PathLike)) or "the input"
+    documents = without_repeats(chain.from_iterable(streams), repeats)
+    return reader.audited(documents if layout.keep_markup else _cleaned(documents), where)
 
 
-def _with_fields(documents: Iterator[Document], layout: Layout, where: str) -> Iterator[Document]:
-    found: set[str] = set()
-    for document in documents:
-        found.update(document.fields)
-        yield document
-    if missing := [name for name in layout.text_fields if not rows.find_column(found, [name])]:
-        raise LexsieveError(
-            f"no document in {where} has the field {some(missing)}. Check --text-fields."
-        )
-    if not found:
-        raise LexsieveError(
-            f"no text in {where}. Check the file, or name its fields with --text-fields."
-        )
+class _Reader:
+    """One pass over the inputs, with what is to be reported at its end."""
 
+    def __init__(self, layout: Layout) -> None:
+        self._layout, self._read = layout, layout.reader()
+        self._leave_out, self._audit = LeaveOut(layout.leave_out), Audit(layout)
 
-def _read(file: DocumentFile, layout: Layout) -> Iterator[tuple[Document, str, int]]:
-    with Source(file.path, layout.encoding) as source:
-        format = file.format or recognise(source, layout)
-        if format == "text" and not file.format and not source.head.strip():
+    def stream(self, item: Input) -> Placed:
+        """Check a path at once, and return its documents lazily."""
+        if not isinstance(item, str | PathLike):
+            return self._given(item)
+        path, format = Path(item), self._layout.doc_format
+        if item == STDIN:
+            return self._file(DocumentFile(item, "stdin", "stdin", format), may_be_archive=True)
+        if not path.exists():
+            raise InputError(item, None, "no such file or folder. Check the path.")
+        if path.is_dir():
+            return self._folder(path, str(item))
+        file = DocumentFile(item, str(item), document_id(Path(path.name)), format)
+        return self._file(file, may_be_archive=True)
+
+    def audited(self, documents: Iterator[Document], where: str) -> Iterator[Document]:
+        for document in documents:
+            self._audit.see_document(document)
+            yield document
+        if unmatched := sorted(self._leave_out.unmatched):
+            log.warning("--leave-out %s matches no file or folder in %s.", some(unmatched), where)
+        self._audit.finish(where)
+
+    def _given(self, documents: Iterable[Document]) -> Placed:
+        wanted = self._layout.text_fields
+        for number, document in enumerate(documents, 1):
+            if wanted:
+                names = filter(None, (find_column(document.fields, [name]) for name in wanted))
+                fields = {name: document.fields[name] for name in names}
+                document = replace(document, fields=fields, row=document.as_row())
+            yield document, "the documents", number
+
+    def _folder(self, folder: Path, name: str) -> Placed:
+        files = document_files(folder, name, self._layout, self._leave_out)
+        return chain.from_iterable(map(self._file, files))
+
+    def _file(self, file: DocumentFile, may_be_archive: bool = False) -> Placed:
+        if file.format and file.text is not None:
+            row = {"id": file.id, **WHOLE_FILE[file.format](file.text)}
+            yield self._document(row, file, 1), file.name, 1
             return
-        read = layout.reader()
-        for line, row in FORMATS[format].rows(source, layout):
-            if format == "text":
-                row = {"id": file.name, **row}
-            try:
-                document = read(row)
-            except ValueError as error:
-                raise source.error(line, str(error)) from None
-            yield document, source.name, line
+        with Source(file.path, self._layout.encoding, file.name) as source:
+            if may_be_archive and source.folder:
+                yield from self._folder(source.folder, file.name)
+                return
+            format = file.format or recognise(source, self._layout)
+            is_whole = format in WHOLE_FILE
+            if is_whole and not file.format:
+                if not source.head.strip():
+                    return
+                if format == "page":
+                    log.warning("%s was read as one document, whatever records it has.", file.name)
+            for line, row in FORMATS[format].rows(source, self._layout):
+                document = self._document({"id": file.id, **row} if is_whole else row, file, line)
+                source.check_length(line, sum(map(len, document.fields.values())))
+                yield document, file.name, line
+
+    def _document(self, row: Row, file: DocumentFile, line: int) -> Document:
+        try:
+            document = self._read(row)
+        except ValueError as error:
+            raise InputError(file.name, line, str(error)) from None
+        self._audit.see_row(row)
+        return document
+
+
+def _cleaned(documents: Iterator[Document]) -> Iterator[Document]:
+    """Remove the markup from documents' fields, and say how many had some."""
+    count = 0
+    for document in documents:
+        if not document.is_clean and any(map(_may_have_markup, document.fields.values())):
+            fields = {name: without_markup(text) for name, text in document.fields.items()}
+            if fields != document.fields:
+                count += 1
+                document = replace(document, fields=fields, row=document.as_row(), is_clean=True)
+        yield document
+    if count:
+        message = "Removed HTML or XML markup from %d document(s). --keep-markup leaves it in."
+        log.warning(message, count)
+
+
+def _may_have_markup(text: str) -> bool:
+    return "<" in text or "&" in text

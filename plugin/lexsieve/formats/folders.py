@@ -1,8 +1,8 @@
-"""Which of the files under a path hold documents."""
+"""Which of the files in a folder or an archive hold documents."""
 
 import fnmatch
 import re
-from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,88 +10,104 @@ from lexsieve.core.errors import InputError, some
 from lexsieve.core.manifest import MANIFEST
 from lexsieve.core.progress import log
 from lexsieve.formats.document import Layout
-from lexsieve.formats.document_formats import (
-    PACKED_SUFFIX,
-    format_suffix,
-    recognise,
-)
-from lexsieve.formats.source import STDIN, FilePath, Source
+from lexsieve.formats.document_formats import PAGE_SUFFIXES, WHOLE_FILE, recognise
+from lexsieve.formats.source import FilePath, Source
+from lexsieve.formats.walking import PACKED_SUFFIX, format_suffix, is_documentation, visible_files
 
-DOCUMENTATION = re.compile(r"(readme|licen[cs]e|copying)(\.\w+)?|.*\.dtd", re.IGNORECASE)
+DOCUMENT_SUFFIX = re.compile(rf"\.(txt|text|md|{'|'.join(PAGE_SUFFIXES)})$", re.IGNORECASE)
+PAGE_ASSET = re.compile(r"css|js|xs[dl]t?|png|jpe?g|gif|svg|webp|ico|woff2?|ttf|eot")
+SMALL_FILE = 500_000  # characters
+KEPT_IN_MEMORY = 32_000_000  # characters, in all
 
 
 class DocumentFile(NamedTuple):
     path: FilePath
-    name: str  # the id, if the file is one document
+    name: str  # what messages call it
+    id: str  # if the file is one document
     format: str | None
+    text: str | None = None  # if it was read whole to recognise it
 
 
-def document_files(path: FilePath, layout: Layout) -> list[DocumentFile]:
-    folder = Path(path)
-    if path != STDIN and not folder.exists():
-        raise InputError(path, None, "no such file or folder. Check the path.")
-    if path == STDIN or not folder.is_dir():
-        return [
-            DocumentFile(
-                path, "stdin" if path == STDIN else _stem(Path(folder.name)), layout.doc_format
-            )
-        ]
-    inside = sorted(file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
-    outputs = {file.parent for file in inside if file.name == MANIFEST}
-    visible = [
-        file
-        for file in inside
-        if outputs.isdisjoint(file.parents) and not any(part.startswith(".") for part in file.parts)
+class LeaveOut:
+    """The patterns of --leave-out, which remember whether they have matched."""
+
+    def __init__(self, patterns: Sequence[str]) -> None:
+        self._patterns = patterns
+        self.unmatched = set(patterns)
+
+    def __call__(self, path: Path) -> bool:
+        matching = {
+            pattern
+            for pattern in self._patterns
+            if fnmatch.filter([path.name.lower(), path.as_posix().lower()], _glob(pattern))
+        }
+        self.unmatched -= matching
+        return bool(matching)
+
+
+def _glob(pattern: str) -> str:
+    return pattern.lower().removeprefix("./").rstrip("/")
+
+
+def document_id(path: Path) -> str:
+    """Make the id of a file that is one document: its path, without the suffix."""
+    return DOCUMENT_SUFFIX.sub("", PACKED_SUFFIX.sub("", path.as_posix()))
+
+
+def document_files(
+    folder: Path, name: str, layout: Layout, leave_out: LeaveOut
+) -> list[DocumentFile]:
+    """List a folder's files of documents, each with its format. Messages call the folder `name`."""
+    if (folder / MANIFEST).exists():
+        problem = "lexsieve wrote to this folder, and its files cannot be told from documents."
+        raise InputError(name, None, f"{problem} Give a folder that holds only your documents.")
+    visible = visible_files(folder, leave_out)
+    has_pages = any(format_suffix(file) in PAGE_SUFFIXES for file in visible)
+    candidates = [
+        DocumentFile(folder / file, str(name / file), document_id(file), layout.doc_format)
+        for file in visible
+        if not is_documentation(file)
+        and not (has_pages and PAGE_ASSET.fullmatch(format_suffix(file)))
     ]
-    visible = [file for file in visible if not _is_left_out(file, layout)]
-    files = []
-    for file in visible:
-        if not DOCUMENTATION.fullmatch(PACKED_SUFFIX.sub("", file.name)):
-            with Source(folder / file, layout.encoding) as source:
-                files.append(
-                    DocumentFile(
-                        folder / file, _stem(file), layout.doc_format or recognise(source, layout)
-                    )
-                )
-    files = _of_one_format(folder, files)
-    if skipped := sorted({folder / file for file in visible} - {Path(file.path) for file in files}):
-        log.warning(
-            "Passed over %d file(s) that hold no documents: %s",
-            len(skipped),
-            some(map(str, skipped)),
-        )
+    if not candidates:
+        raise InputError(name, None, "this folder or archive holds no documents. Check the path.")
+    files = (
+        candidates
+        if layout.doc_format
+        else _of_one_format(name, list(_recognised(candidates, layout)))
+    )
+    if skipped := sorted({str(name / file) for file in visible} - {file.name for file in files}):
+        log.warning("Skipped %d file(s) that hold no documents: %s", len(skipped), some(skipped))
     return files
 
 
-def _is_left_out(file: Path, layout: Layout) -> bool:
-    names = [
-        name.lower()
-        for name in (*file.parts, *(each.as_posix() for each in (file, *file.parents[:-1])))
-    ]
-    return any(fnmatch.filter(names, pattern.lower().rstrip("/")) for pattern in layout.leave_out)
+def _recognised(files: list[DocumentFile], layout: Layout) -> Iterator[DocumentFile]:
+    """Find each file's format. Small documents are kept, which saves opening them again."""
+    room = KEPT_IN_MEMORY
+    for file in files:
+        with Source(file.path, layout.encoding, file.name) as source:
+            format = recognise(source, layout)
+            is_kept = format in WHOLE_FILE and len(source.head) < min(SMALL_FILE, room)
+            text = source.text() if is_kept else None
+        room -= len(text or "")
+        yield file._replace(format=format, text=text)
 
 
-def _of_one_format(folder: Path, files: list[DocumentFile]) -> list[DocumentFile]:
-    """A folder holds data files, perhaps with notes among them, or else one document a file."""
-    counts = Counter(file.format for file in files)
-    if not files:
-        raise InputError(folder, None, "this folder holds no documents. Check the path.")
-    data = [file for file in files if file.format != "text"]
+def _of_one_format(folder: str, files: list[DocumentFile]) -> list[DocumentFile]:
+    """Choose between data files, perhaps with notes among them, and one document a file."""
+    data = [file for file in files if file.format not in WHOLE_FILE]
     # Prose can have a tab or a brace by chance, but then its name does not say that it is data.
-    if counts["text"] >= len(data) and all(
-        file.format != "trec" and format_suffix(Path(file.path)) in ("", "txt", "md")
+    may_be_prose = all(
+        file.format not in ("trec", "parquet", "xlsx")
+        and format_suffix(Path(file.path)) in ("", "txt", "md")
         for file in data
-    ):
-        return [file._replace(format="text") for file in files]
-    if len({file.format for file in data} - {"tsv"}) > 1 or 0 < counts["tsv"] < len(data):
-        examples = {file.format: str(file.path) for file in data}
-        raise InputError(
-            folder, None, f"mixed formats ({some(examples.values())}). Name the document files."
-        )
-    return data
-
-
-def _stem(path: Path) -> str:
-    return re.sub(
-        r"\.(txt|text|md)$", "", PACKED_SUFFIX.sub("", path.as_posix()), flags=re.IGNORECASE
     )
+    if may_be_prose and len(data) <= len(files) / 2:
+        return [
+            file if file.format in WHOLE_FILE else file._replace(format="text") for file in files
+        ]
+    examples = {file.format: file.name for file in data}
+    if len(examples) > 1:
+        remedy = "Name the document files, or skip the others with --leave-out."
+        raise InputError(folder, None, f"mixed formats ({some(examples.values())}). {remedy}")
+    return data

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from html.entities import html5
 
 from lexsieve.formats.source import Source
 
@@ -11,23 +12,31 @@ MARKUP = re.compile(
     r"<!--(?:(?!<!--|-->).)*+-->|<(/?)(\d*+[a-z][\w.:-]*+)(\s++[\w:-]++\s*+=[^<>]*+|\s*+/?)>",
     re.IGNORECASE | re.DOTALL,
 )
-ENTITY = re.compile(r"&#?\w{1,12};")
+ENTITY = re.compile(r"&#?\w{1,32};")
 DISK_ENTITIES = {"&hyph;": "-", "&blank;": " ", "&space;": " "}
 
 
 def unescape(text: str) -> str:
-    return ENTITY.sub(lambda entity: DISK_ENTITIES.get(entity[0]) or html.unescape(entity[0]), text)
+    """Turn entities into their characters. An unknown one stays as it is."""
+    return ENTITY.sub(_character, text)
+
+
+def _character(found: re.Match[str]) -> str:
+    entity = found[0]
+    if entity.startswith("&#"):
+        return html.unescape(entity)
+    return DISK_ENTITIES.get(entity) or html5.get(entity[1:], entity)
 
 
 def pieces(markup: str) -> Iterator[tuple[str, str]]:
-    """Each tag, as `name` or `/name`, with the text after it. The first has the name ''."""
+    """Yield each tag, as `name` or `/name`, with the text after it. The first has the name ''."""
     parts = ["", "", "", *MARKUP.split(markup)]
     for slash, name, _, text in zip(*[iter(parts)] * 4, strict=True):
         yield (slash + name).lower() if name else "", text
 
 
 def elements(source: Source, names: str, must_close: bool) -> Iterator[tuple[int, str, str]]:
-    """The line, attributes and content of each top-level element whose name matches `names`."""
+    """Yield the line, attributes and content of each top-level element whose name matches `names`."""
     boundary = re.compile(rf"<(/?)({names})(\s[^<>]*+)?>", re.IGNORECASE)
     content: list[str] = []
     start, attributes, length = 0, "", 0

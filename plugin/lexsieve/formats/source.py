@@ -13,7 +13,7 @@ from lexsieve.core.errors import InputError, some
 from lexsieve.formats import archives
 from lexsieve.formats.decoding import check_encoding, decoded, is_binary
 from lexsieve.formats.packing import Unpacker
-from lexsieve.formats.walking import is_documentation, visible_files
+from lexsieve.formats.walking import format_suffix, is_documentation, visible_files
 
 FilePath = str | PathLike[str]
 STDIN = "-"
@@ -59,6 +59,10 @@ class Source:
     def on_disk(self) -> Path:
         """A file that holds the unpacked bytes, for the formats that need random access."""
         return self._bytes.on_disk()
+
+    @cached_property
+    def suffix(self) -> str:
+        return format_suffix(self.path)
 
     @property
     def is_parquet(self) -> bool:

@@ -9,13 +9,17 @@ from lexsieve.core.errors import InputError
 from lexsieve.core.manifest import MANIFEST
 from lexsieve.core.progress import log
 
-OUTPUT_MARKS = {MANIFEST, ".lexsieve-lock"}
 PACKED_SUFFIX = re.compile(r"\.(gz|bz2|xz|zst|z|zip)$", re.IGNORECASE)
 DOCUMENTATION = re.compile(r"(readme|licen[cs]e|copying)(\.\w+)?|.*\.dtd", re.IGNORECASE)
 
 
 def is_hidden(name: str) -> bool:
     return name.startswith(".") or name == "__MACOSX"
+
+
+def format_suffix(file: Path) -> str:
+    """Give the suffix that names a file's format: `jsonl` for `docs.jsonl.gz`."""
+    return os.path.splitext(PACKED_SUFFIX.sub("", file.name))[1][1:].lower()
 
 
 def is_documentation(file: Path) -> bool:
@@ -29,6 +33,8 @@ def visible_files(
 
     Hidden names are skipped, and so are the sub-folders that lexsieve wrote.
     """
+    from lexsieve.core.locks import LOCK  # its library is slow to load, and few files need this
+
     seen: set[Path] = set()
     linked_folders = [Path()]
 
@@ -37,11 +43,11 @@ def visible_files(
             return
         seen.add(real)
         entries = _entries(folder / inside)
-        if inside.parts and not OUTPUT_MARKS.isdisjoint(entry.name for entry in entries):
+        if inside.parts and any(entry.name in (MANIFEST, LOCK) for entry in entries):
             return
         for entry in entries:
             path = inside / entry.name
-            if is_hidden(entry.name) or entry.name == MANIFEST or is_left_out(path):
+            if is_hidden(entry.name) or is_left_out(path):
                 continue
             if entry.is_symlink() and not os.path.exists(entry):
                 log.warning("Skipped the link %s, which leads nowhere.", entry.path)
