@@ -111,6 +111,12 @@ def test_the_limit_on_unpacked_size(here, container):
         read(here / "docs")
 
 
+def test_the_limit_on_a_documents_length(here):
+    pl.DataFrame({"id": ["a"], "text": ["x" * 64_000_001]}).write_parquet(here / "docs")
+    with pytest.raises(LexsieveError, match="over 64,000,000 characters"):
+        read(here / "docs")
+
+
 BAD = {
     "cut xz": (FORMS["xz"][:-9], "cut short"),
     "cut zstd": (FORMS["zstd"][:-9], "cut short"),

@@ -18,12 +18,15 @@ class Audit:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._rows, self._empty, self._first_empty = 0, 0, ""
+        has_delimiter = layout.descriptor_delimiter != Layout.descriptor_delimiter
+        self._must_have_descriptors = bool(layout.descriptor_field or has_delimiter)
         self._columns: set[str] = set()
         self._unread: dict[str, None] = {}
         self._fields: dict[str, str] = {}
 
     def see_row(self, row: Row) -> None:
-        self._columns.update(row)
+        if self._must_have_descriptors or self._rows < FIRST_ROWS:
+            self._columns.update(row)
         self._rows += 1
         is_sampled = self._rows <= FIRST_ROWS or self._rows % ONE_ROW_IN == 0
         if is_sampled and not self._layout.text_fields:
@@ -51,10 +54,10 @@ class Audit:
             raise LexsieveError(
                 f"no text in {where}{among}. Check the file, or name its fields with --text-fields."
             )
-        if self._rows:
-            self._check_descriptor_options(where)
-        else:
+        if not self._rows:
             self._name_file_options()
+        elif self._must_have_descriptors:
+            self._check_descriptor_options(where)
         if self._empty:
             message = "%d document(s) have no text, such as %s."
             log.warning(message, self._empty, excerpt(self._first_empty))
@@ -66,18 +69,17 @@ class Audit:
             )
 
     def _check_descriptor_options(self, where: str) -> None:
-        named, delimiter = self._layout.descriptor_field, self._layout.descriptor_delimiter
+        named = self._layout.descriptor_field
         if find_column(self._columns, [named] if named else DESCRIPTOR_NAMES):
             return
         if named:
             raise LexsieveError(
                 f"no document in {where} has the field {excerpt(named)}. Check --descriptor-field."
             )
-        if delimiter != Layout.descriptor_delimiter:
-            raise LexsieveError(
-                f"--descriptor-delimiter has nothing to split, as {where} has no field of "
-                "descriptors. Name that field with --descriptor-field."
-            )
+        raise LexsieveError(
+            f"--descriptor-delimiter has nothing to split, as {where} has no field of "
+            "descriptors. Name that field with --descriptor-field."
+        )
 
     def _name_file_options(self) -> None:
         """Name the options that only files need. A saved study brings them, so they are no fault."""

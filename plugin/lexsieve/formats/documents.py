@@ -91,7 +91,7 @@ class _Reader:
                 yield from self._folder(source.folder, file.name)
                 return
             format = file.format or recognise(source, self._layout)
-            is_whole = format in WHOLE_FILE
+            is_whole, is_binary = format in WHOLE_FILE, source.is_parquet or source.is_workbook
             if is_whole and not file.format:
                 if not source.head.strip():
                     return
@@ -99,7 +99,8 @@ class _Reader:
                     log.warning("%s was read as one document, whatever records it has.", file.name)
             for line, row in FORMATS[format].rows(source, self._layout):
                 document = self._document({"id": file.id, **row} if is_whole else row, file, line)
-                source.check_length(line, sum(map(len, document.fields.values())))
+                if is_binary:  # text was measured as it was decoded
+                    source.check_length(line, len(document.text))
                 yield document, file.name, line
 
     def _document(self, row: Row, file: DocumentFile, line: int) -> Document:
@@ -115,7 +116,7 @@ def _cleaned(documents: Iterator[Document]) -> Iterator[Document]:
     """Remove the markup from documents' fields, and say how many had some."""
     count = 0
     for document in documents:
-        if not document.is_clean and any(map(_may_have_markup, document.fields.values())):
+        if _may_have_markup(document):
             fields = {name: without_markup(text) for name, text in document.fields.items()}
             if fields != document.fields:
                 count += 1
@@ -126,5 +127,6 @@ def _cleaned(documents: Iterator[Document]) -> Iterator[Document]:
         log.warning(message, count)
 
 
-def _may_have_markup(text: str) -> bool:
-    return "<" in text or "&" in text
+def _may_have_markup(document: Document) -> bool:
+    text = "".join(document.fields.values())
+    return ("<" in text or "&" in text) and not document.is_clean

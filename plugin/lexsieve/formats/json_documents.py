@@ -24,7 +24,10 @@ def json_documents(source: Source, layout: Layout) -> Rows:
             yield 1, row if layout.has_id(list(row)) else {"id": name, **row}
     else:
         for line, row in rows.json_rows(source, is_document):
-            yield line, _unwrapped(row) if isinstance(row.get("_source"), dict) else row
+            yield (
+                line,
+                _unwrapped(row) if "_source" in row and isinstance(row["_source"], dict) else row,
+            )
 
 
 def _is_keyed_by_id(whole: Any, layout: Layout) -> bool:
