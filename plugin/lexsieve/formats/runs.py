@@ -1,9 +1,7 @@
 """Runs: each topic's ranked documents."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self
 
 import polars as pl
@@ -40,38 +38,11 @@ class Run:
         rank = pl.int_range(1, pl.len() + 1, dtype=pl.Int32).over("place")
         return cls(table.select("topic", "doc", "score", rank=rank))
 
-    @classmethod
-    def of_own_file(cls, path: Path) -> Self:
-        """What `to_trec` wrote needs no checks and no sorting."""
-        schema = dict.fromkeys(["topic", "q0", "doc"], pl.String()) | {
-            "rank": pl.Int32(),
-            "score": pl.Float32(),
-            "name": pl.String(),
-        }
-        table = pl.read_csv(
-            path.read_bytes(),
-            has_header=False,
-            separator=" ",
-            quote_char=None,
-            schema=schema,
-            raise_if_empty=False,
-        )
-        return cls(table.select("topic", "doc", "score", "rank"))
-
-    def to_trec(self, name: str) -> bytes:
-        columns = self.table.select(
-            "topic", pl.lit("Q0").alias("q0"), "doc", "rank", "score", name=pl.lit(name)
-        )
-        text = io.BytesIO()
-        columns.write_csv(text, separator=" ", include_header=False, quote_style="never")
-        return text.getvalue()
-
 
 def read_run(
     path: FilePath,
     encoding: str | None = None,
     columns: Sequence[str] = (),
-    passage_separator: str | None = None,
 ) -> Run:
     """A run file's hits, best first. `columns` is --run-columns."""
     roles = FORMAT.roles(columns)
@@ -83,8 +54,6 @@ def read_run(
             )
         hits = _scored(source, read_pairs(source, FORMAT, roles))
         _refuse_repeats(source, hits)
-        if passage_separator is not None and len(hits):
-            hits = _best_passages(source, hits, passage_separator)
         return Run.ranked(hits)
 
 
@@ -118,14 +87,10 @@ def _refuse_repeats(source: Source, hits: pl.DataFrame) -> None:
         )
 
 
-def _best_passages(source: Source, hits: pl.DataFrame, separator: str) -> pl.DataFrame:
-    """One hit for each document, with the score of its best passage."""
-    if not separator or not hits["doc"].str.contains(separator, literal=True).any():
-        raise source.error(
-            None,
-            f"{excerpt(separator)} separates no id, such as {excerpt(hits['doc'][0])}, into a "
-            "document and a passage. Change --passage-separator, or leave it out.",
-        )
+def best_passages(run: Run, separator: str) -> Run:
+    """One hit for each document, with its best passage's score. A run of documents is returned."""
+    if not separator or not run.table["doc"].str.contains(separator, literal=True).any():
+        return run
     before_last = pl.col("doc").str.extract(f"^(.+){pl.escape_regex(separator)}")
-    documents = hits.with_columns(doc=before_last.fill_null(pl.col("doc")))
-    return documents.group_by("topic", "doc", maintain_order=True).agg(pl.col("score").max())
+    hits = run.table.with_columns(doc=before_last.fill_null(pl.col("doc")))
+    return Run.ranked(hits.group_by("topic", "doc", maintain_order=True).agg(pl.col("score").max()))

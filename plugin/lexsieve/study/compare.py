@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,7 @@ from lexsieve.evaluation.matching import judged_queries, possibly_judged, respel
 from lexsieve.evaluation.plan import Plan
 from lexsieve.formats.ids import match_topics
 from lexsieve.formats.qrels import Qrels, read_qrels
-from lexsieve.formats.runs import Run, read_run
+from lexsieve.formats.runs import Run, best_passages, read_run
 from lexsieve.formats.source import FilePath, listed
 from lexsieve.formats.topics import read_topics
 from lexsieve.study.definition import settings_of
@@ -70,15 +69,22 @@ def compare(
         )
     check_grades(judgements, plan.computed, plan.decision.min_grade)
     names = list(queries) or judgements.topics
-    read = partial(
-        read_run,
-        encoding=encoding,
-        columns=listed(run_columns),
-        passage_separator=passage_separator,
-    )
+    of_passages = []
+
+    def read(path: FilePath) -> Run:
+        run = read_run(path, encoding, listed(run_columns))
+        documents = best_passages(run, passage_separator or "")
+        of_passages.append(documents is not run)
+        return documents
+
     scored, ids = _score(paths, judgements, names, plan, read)
     if ids and (matched := respelt(judgements, ids)) is not judgements:
         scored, _ = _score(paths, matched, names, plan, read)
+    if passage_separator is not None and not any(of_passages):
+        raise LexsieveError(
+            f"{passage_separator!r} separates no id of these runs into a document and a passage. "
+            "Change --passage-separator, or leave it out."
+        )
     if not ids:
         _check_some_are_judged(scored, judgements)
     comparison = Comparison(scored, names, plan, queries, judgements.are_all_relevant)

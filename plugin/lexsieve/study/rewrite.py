@@ -26,7 +26,7 @@ from lexsieve.variants.expression import Variant
 from lexsieve.variants.parser import parse_variants
 from lexsieve.variants.rewriting import Rewritten
 
-FROZEN_LAYOUT = ("id_field", "text_fields", "descriptor_field")
+FROZEN_LAYOUT = ("id_field", "text_fields", "encoding", "keep_markup")
 
 
 def rewrite(
@@ -71,6 +71,9 @@ def rewrite(
         descriptor_model, vocabulary = chosen.descriptor_model, chosen.vocabulary
         settings = {name: getattr(chosen, name) for name in FROZEN_LAYOUT} | settings
     parsed, fields = _the_one([variant] if variant else chosen.variants), listed(rewrite_fields)
+    if frozen and "GOLD" in parsed.categories():
+        names = ("descriptor_field", "descriptor_delimiter")
+        settings = {name: getattr(chosen, name) for name in names} | settings
     layout = settings_of(Layout, settings)
     descriptors = Descriptors(descriptor_model, vocabulary, workers)
     default_tagger = BUILT_IN if parsed.needs_tags() or descriptors.needs_tags() else TOKENS_ONLY

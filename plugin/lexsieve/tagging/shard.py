@@ -75,7 +75,9 @@ class Shard:
         for name, fields, values, descriptors in zip(
             catalogue.ids, catalogue.fields, texts, catalogue.descriptors, strict=True
         ):
-            yield Document(name, dict(zip(fields, values, strict=True)), list(descriptors))
+            yield Document(
+                name, dict(zip(fields, values, strict=True)), list(descriptors), is_clean=True
+            )
 
 
 def sharded(documents: Iterable[Document]) -> Iterator[Shard]:
