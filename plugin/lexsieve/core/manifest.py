@@ -8,6 +8,7 @@ import xxhash
 
 from lexsieve.core.atomic import write_whole
 from lexsieve.core.errors import InputError
+from lexsieve.core.paths import is_url, storage_errors
 
 MANIFEST = "lexsieve.json"
 
@@ -41,23 +42,33 @@ class Manifest(msgspec.Struct, kw_only=True):
 
     @classmethod
     def is_in(cls, folder: Path) -> bool:
-        path = folder / MANIFEST
-        return path.is_file() and _decode(path, _Header).kind == cls.KIND
+        header = _decode(folder, _Header)
+        return header is not None and header.kind == cls.KIND
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        if not cls.is_in(folder):
+        header = _decode(folder, _Header)
+        if header is None or header.kind != cls.KIND:
             raise InputError(folder, None, f"not a lexsieve {cls.KIND}. Check the path.")
-        if _decode(folder / MANIFEST, _Header).format > cls.FORMAT:
+        if header.format > cls.FORMAT:
             raise InputError(
                 folder, None, f"a newer lexsieve made this {cls.KIND}. Upgrade lexsieve."
             )
-        manifest: Self = _decode(folder / MANIFEST, cls)
+        manifest: Self = _decode(folder, cls)
         return manifest
 
 
-def _decode(path: Path, kind: type) -> Any:
+def _decode(folder: Path, kind: type) -> Any:
+    """Decode the folder's manifest, or give None if it has none."""
+    path = folder / MANIFEST
+    # A URL is simply read, because fsspec's `is_file` says no whenever a request fails.
+    if not is_url(path) and not path.is_file():
+        return None
     try:
-        return msgspec.json.decode(path.read_bytes(), type=kind)
+        with storage_errors(path):
+            content = path.read_bytes()
+        return msgspec.json.decode(content, type=kind)
+    except FileNotFoundError:
+        return None
     except (msgspec.DecodeError, UnicodeError) as error:
         raise damaged(path, error) from None

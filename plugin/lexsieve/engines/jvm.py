@@ -4,9 +4,12 @@ A process can hold only one JVM, and cannot fork once it has, so the user's proc
 """
 
 import os
+import sys
+import tempfile
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from multiprocessing.managers import BaseManager
 from multiprocessing.util import Finalize
 from pkgutil import resolve_name
@@ -15,6 +18,7 @@ from typing import Any
 from loky.backend import get_context
 
 from lexsieve.core.errors import LexsieveError, WorkerError
+from lexsieve.core.scratch import scratch_folder
 from lexsieve.core.workers import follow_parent
 
 JAVA_OPTIONS = [
@@ -34,6 +38,11 @@ JAVA_OPTIONS = [
 ]
 
 
+def java_options() -> list[str]:
+    """List the options for the JVM of this process."""
+    return [*JAVA_OPTIONS, f"-Djava.io.tmpdir={tempfile.gettempdir()}"]
+
+
 class Jvm:
     """Runs `host(*arguments)` in the child. Calls from different threads run side by side."""
 
@@ -42,14 +51,20 @@ class Jvm:
         self._lock = threading.Lock()
         self._manager: Any = None
         self._proxy: Any = None
+        self._resources = ExitStack()
+        # This also runs if nobody calls `close`: at exit, ahead of the manager's own clean-up.
+        Finalize(self, self._resources.close, exitpriority=1)
 
     def start(self) -> None:
         """Returns at once. Java goes on starting in the child."""
         with self._lock:
             if self._manager is None:
+                scratch = self._resources.enter_context(scratch_folder())
+                socket = None if sys.platform == "win32" else str(scratch / "jvm")
                 # loky's processes, unlike multiprocessing's, never rerun the user's script.
-                manager: Any = _Manager(ctx=get_context("loky"))
-                manager.start(_prepare_child, (os.getpid(),))
+                manager: Any = _Manager(socket, ctx=get_context("loky"))
+                manager.start(_prepare_child, (os.getpid(), str(scratch)))
+                self._resources.callback(manager.shutdown)
                 self._manager = manager
                 self._proxy = manager.Host(self._host, self._arguments)
 
@@ -64,8 +79,7 @@ class Jvm:
             ) from None
 
     def close(self) -> None:
-        if self._manager:
-            self._manager.shutdown()
+        self._resources.close()
 
 
 class _Host:
@@ -89,8 +103,13 @@ class _Manager(BaseManager):
 _Manager.register("Host", _Host)
 
 
-def _prepare_child(parent: int) -> None:
+def _prepare_child(parent: int, scratch: str) -> None:
     follow_parent(parent)
+    # The child never ends in order, so its temporary files, and its libraries', are the parent's.
+    tempfile.tempdir = scratch
+    if sys.platform == "linux" and sys.getfilesystemencoding() == "utf-8":
+        # Java spells file names by the locale alone, while Python uses UTF-8 in the C locale too.
+        os.environ["LC_ALL"] = "C.UTF-8"
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     for stream in (1, 2):  # Java's logs are not the user's business
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)

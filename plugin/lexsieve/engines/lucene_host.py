@@ -1,6 +1,5 @@
 """The half of the Lucene engine that runs inside the JVM process."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,6 +8,7 @@ from jpype import JClass, JFloat
 
 from lexsieve.core.arrays import Array
 from lexsieve.core.errors import unknown
+from lexsieve.core.scratch import scratch_folder
 from lexsieve.engines.java import (
     HeapKeeper,
     field_reader,
@@ -52,7 +52,8 @@ class LuceneHost:
 
     def _warm_up(self) -> None:
         """JPype can crash if two threads first meet a class at once, so one thread meets them all."""
-        with tempfile.TemporaryDirectory() as folder:
+        with scratch_folder() as scratch:
+            folder = str(scratch)
             self.create(folder)
             for descriptors in ([], ["a"]):
                 self.add(folder, ["1"], ["lexsieve"], descriptors)

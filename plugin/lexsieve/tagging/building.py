@@ -12,7 +12,7 @@ from lexsieve.core.archive import write_arrays
 from lexsieve.core.errors import LexsieveError, WorkerError
 from lexsieve.core.locks import locked
 from lexsieve.core.manifest import MANIFEST, fingerprint
-from lexsieve.core.paths import is_url
+from lexsieve.core.paths import is_url, storage_errors
 from lexsieve.core.progress import progress
 from lexsieve.core.workers import Workers
 from lexsieve.formats.document import Document
@@ -45,11 +45,12 @@ def build_store(
     store = Store(folder, manifest)
     unlisted = store.unlisted()
     with locked(folder):
-        if (folder / MANIFEST).exists():
+        earlier = _file_names(folder)
+        if MANIFEST in earlier:
             StoreManifest.read(folder)  # anything else is not ours to replace
-        earlier = set(_shard_files(folder))
         try:
-            untagged = (e for e in _keep_text(documents, store) if not store.tags_path(e).exists())
+            entries = _keep_text(documents, store, earlier)
+            untagged = (entry for entry in entries if store.tags_path(entry).name not in earlier)
             first = list(islice(untagged, MANY_SHARDS))
             is_long = len(first) == MANY_SHARDS and not is_url(folder)
             with pool_for(tagger, workers, is_long) as (pool, _):
@@ -62,28 +63,36 @@ def build_store(
         except WorkerError:
             raise
         except LexsieveError:
-            for path in set(_shard_files(folder)) - earlier:
-                path.unlink()
+            _remove_shards(folder, lambda name: name not in earlier)
             raise
         manifest.write(folder)
         current = {entry.key for entry in manifest.shards}
-        for path in _shard_files(folder):
-            if path.name.partition(".")[0] not in current:  # another tagger's tags may stay
-                path.unlink()
+        # Another tagger's tags for the current text may stay.
+        _remove_shards(folder, lambda name: name.partition(".")[0] not in current)
     return store
 
 
-def _shard_files(folder: Path) -> list[Path]:
-    return [path for path in folder.iterdir() if SHARD_FILE.fullmatch(path.name)]
+def _file_names(folder: Path) -> set[str]:
+    with storage_errors(folder):
+        return {path.name for path in folder.iterdir()}
 
 
-def _keep_text(documents: Iterable[Document], store: Store) -> Iterator[ShardEntry]:
+def _remove_shards(folder: Path, is_unwanted: Callable[[str], bool]) -> None:
+    for name in _file_names(folder):
+        if SHARD_FILE.fullmatch(name) and is_unwanted(name):
+            with storage_errors(folder / name):
+                (folder / name).unlink()
+
+
+def _keep_text(
+    documents: Iterable[Document], store: Store, earlier: set[str]
+) -> Iterator[ShardEntry]:
     manifest = store.manifest
     with progress("Reading") as advance:
         for shard in sharded(documents):
             parts = {"catalogue": msgspec.json.encode(shard.catalogue), "text": shard.text}
             entry = ShardEntry(fingerprint(*parts.values()), len(shard.catalogue.ids))
-            if not (path := text_path(store.folder, entry.key)).exists():
+            if (path := text_path(store.folder, entry.key)).name not in earlier:
                 write_arrays(
                     path, {name: np.frombuffer(data, np.uint8) for name, data in parts.items()}
                 )
