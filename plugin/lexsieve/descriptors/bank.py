@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal, DecimalException
 
 import numpy as np
 import polars as pl
@@ -101,6 +102,17 @@ def _is_header(columns: Sequence[str]) -> bool:
     return all(rows.find_column(columns, [name]) for name in ("descriptor", "unit"))
 
 
+def _score(cell: str) -> float | None:
+    """Read a number from 0 to 1 as any spreadsheet spells it: 0.9, 0,9, 9E-01 or 90%."""
+    text = cell.strip().replace(",", ".")
+    is_percentage = text.startswith("%") or text.endswith("%")  # Turkish puts the sign first
+    try:
+        number = Decimal(text.strip("%")) / 100 if is_percentage else Decimal(text)
+        return float(number) if 0 <= number <= 1 else None
+    except DecimalException:
+        return None
+
+
 def _read_rules(source: Source) -> tuple[list[int], list[Rule]]:
     delimiter = rows.header_delimiter(source, _is_header)
     if not delimiter:
@@ -112,11 +124,12 @@ def _read_rules(source: Source) -> tuple[list[int], list[Rule]]:
         cells = {rows.plain(name): typed_text(rows.text_of(value)) for name, value in row.items()}
         descriptor = cells["descriptor"]
         units = [cells["unit"], *filter(None, [cells.get("andunit")])]
-        score = (cells.get("score") or "1").replace(",", ".")
-        if not descriptor or not re.fullmatch(r"0?\.\d+|1(\.0*)?|0", score):
-            raise source.error(
-                line, "a rule needs a descriptor, and any score must be from 0 to 1. Correct it."
-            )
+        if not descriptor:
+            raise source.error(line, "this rule has no descriptor. Give it one, or delete the row.")
+        score = _score(cells.get("score") or "1")
+        if score is None:
+            problem = f"the score {excerpt(cells['score'])} is not a number from 0 to 1."
+            raise source.error(line, f"{problem} Write one such as 0.9, or leave it empty for 1.")
         support = cells.get("support", "")
         lines.append(line)
         rules.append(
@@ -124,7 +137,7 @@ def _read_rules(source: Source) -> tuple[list[int], list[Rule]]:
                 descriptor,
                 cells.get("label") or descriptor,
                 units,
-                float(score),
+                score,
                 int(support) if re.fullmatch("[0-9]{1,9}", support) else 0,
                 0,
                 None,
