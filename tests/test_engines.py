@@ -33,7 +33,7 @@ QUERIES = {
     "stop": ("the of and", []),
     "syntax": ('-pears^0 AND NOT (title:"x* #combine( {a} ~2 \\ applypipeline:off', ["NA"]),
     "marks": ("?!", []),
-    "many": (MANY_WORDS, ["many"]),
+    "wordy": (MANY_WORDS, ["many"]),
     "ties": ("boats", ["tie4", "tie2", "tie1"]),
 }
 

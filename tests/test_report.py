@@ -79,7 +79,15 @@ def test_why_a_query_got_worse_with_markup_as_text(here, show):
     here.write("topics", "1\t=barking <u>\n")
     here.write("qrels", "1 0 <b>1</b> 1\n")
     here.lexsieve(
-        "run", "docs", "--topics", "topics", "--qrels", "qrels", "--variants", "FT,FT-VB-RB"
+        "run",
+        "docs",
+        "--topics",
+        "topics",
+        "--qrels",
+        "qrels",
+        "--variants",
+        "FT,FT-VB-RB",
+        "--keep-markup",
     )
     page = show(here / "lexsieve-out/report.html")
     assert page.locator("#detail h2").inner_text() == "Topic 1: =barking <u>"

@@ -12,6 +12,7 @@ from lexsieve import read_topics
 from lexsieve.formats.documents import read_documents
 from lexsieve.formats.ids import trec_id
 from lexsieve.formats.qrels import read_qrels
+from lexsieve.formats.run_files import trec_blocks
 from lexsieve.formats.runs import Run, read_run
 from lexsieve.formats.spreadsheet import csv_text, typed_text
 from lexsieve.formats.vocabulary import read_vocabulary
@@ -97,7 +98,10 @@ def test_runs(here, scores):
             orient="row",
         )
     )
-    assert read_run(here.write("run", run.to_trec("x"))).table.rows() == run.table.rows()
+    assert (
+        read_run(here.write("run", b"".join(trec_blocks([run], "x")))).table.rows()
+        == run.table.rows()
+    )
 
 
 @given(st.text('=+-@a\t ,"\n'))

@@ -94,7 +94,7 @@ def test_the_study_file_and_a_store_repeat_the_study(here):
 )
 def test_bad_input_gets_one_message_and_leaves_nothing(here, arguments, message):
     here.write("bad.jsonl", SAMPLE_DOCS.read_text() + "{oops\n")
-    here.write("other.tsv", "99\tsomething else\n")
+    here.write("other.tsv", "999\tsomething else\n")
     here.write("bad.toml", 'variant = ["FT"]')
     assert message in here.refusal("run", *arguments)
     assert not (here / "lexsieve-out").exists()

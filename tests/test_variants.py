@@ -49,10 +49,11 @@ def test_fields_that_are_not_rewritten_appear_once():
 @given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0")), min_size=1))
 def test_ft_is_untouched_and_other_variants_invent_nothing(texts):
     documents = [Document(str(n), {"text": text}) for n, text in enumerate(texts)]
-    assert [row["contents"] for row in lexsieve.rewrite(documents, "FT")] == texts
-    for row, text in zip(lexsieve.rewrite(documents, "FT-N"), texts, strict=True):
+    as_written = {"format": "jsonl", "keep_markup": True}
+    assert [row["text"] for row in lexsieve.rewrite(documents, "FT", **as_written)] == texts
+    for row, text in zip(lexsieve.rewrite(documents, "FT-N", **as_written), texts, strict=True):
         remaining = iter(text)
-        assert all(character in remaining for character in row["contents"].replace(" ", ""))
+        assert all(character in remaining for character in row["text"].replace(" ", ""))
 
 
 def test_names_print_in_upper_case_in_the_order_written():

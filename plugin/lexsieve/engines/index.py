@@ -114,12 +114,13 @@ class Index:
         `own_ids` are the topics that must not find the document of their own id.
         """
         ids = trec_ids(self.documents()["id"])
-        is_own = pl.col("topic").is_in(list(own_ids)) & (pl.col("topic") == pl.col("doc"))
-        remaining = iter(queries.items())
-        while part := dict(islice(remaining, max(HITS_AT_ONCE // depth, 1))):
-            hits = self._hits(engine, part, depth + 1 if own_ids else depth, ids)
-            ranked = Run.ranked(hits.filter(~is_own))
-            yield Run(ranked.table.filter(pl.col("rank") <= depth))
+        own = set(own_ids)
+        others = ((topic, query) for topic, query in queries.items() if topic not in own)
+        for part in _in_parts(others, depth):
+            yield Run.ranked(self._hits(engine, part, depth, ids))
+        for part in _in_parts((pair for pair in queries.items() if pair[0] in own), depth):
+            hits = self._hits(engine, part, depth + 1, ids).filter(pl.col("topic") != pl.col("doc"))
+            yield Run(Run.ranked(hits).table.filter(pl.col("rank") <= depth))
 
     def _hits(
         self, engine: Engine, queries: Mapping[str, str], depth: int, ids: pl.Series
@@ -138,6 +139,11 @@ class Index:
             "score": np.concatenate([np.asarray(found.scores, np.float32) for found in hits]),
         }
         return pl.DataFrame(columns)
+
+
+def _in_parts(queries: Iterator[tuple[str, str]], depth: int) -> Iterator[dict[str, str]]:
+    while part := dict(islice(queries, max(HITS_AT_ONCE // depth, 1))):
+        yield part
 
 
 def _counted(batches: Iterable[Batch], manifest: IndexManifest, ids: IO[bytes]) -> Iterator[Batch]:

@@ -7,10 +7,10 @@ from functools import partial
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 from lexsieve.core.paths import as_path
+from lexsieve.core.scratch import scratch_folder
 from lexsieve.core.workers import Workers, in_order, worker_count
 from lexsieve.formats.document import Document, Layout
 from lexsieve.formats.documents import read_documents
@@ -65,8 +65,8 @@ class Collection:
             yield self, store
             return
         local = replace(self, workers=worker_count(self.workers))
-        with TemporaryDirectory() as folder:
-            store = local.new_store(Path(folder))
+        with scratch_folder() as folder:
+            store = local.new_store(folder)
             yield replace(local, documents=store), store
 
     def check(self) -> None:

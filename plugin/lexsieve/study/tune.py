@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from lexsieve.core.atomic import DRAFT_PREFIX
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.progress import log
+from lexsieve.core.scratch import claimed
 from lexsieve.core.unused import refuse_unused, unless
 from lexsieve.core.workers import Workers
 from lexsieve.evaluation.comparison import Comparison
@@ -63,8 +63,8 @@ def tune(
     ):
         setup.plan.has_verdict = max_size is not None  # without a budget, size is not the question
         tuner = Tuner(setup, study, max_size, documents_only)
-        with TemporaryDirectory(prefix=DRAFT_PREFIX, dir=out) as scratch:
-            scored, chosen, trial = tuner.cross_validate(Path(scratch))
+        with claimed(Path(out), DRAFT_PREFIX) as scratch:
+            scored, chosen, trial = tuner.cross_validate(scratch)
         fitted = replace(
             study,
             variants=(str(trial.variant),),
