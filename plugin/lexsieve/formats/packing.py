@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from lexsieve.core.errors import InputError, LexsieveError
+from lexsieve.core.scratch import scratch_folder
 
 BLOCK_BYTES = 1 << 21
 MAX_EXPANSION = 200  # real text packs to a tenth at best
@@ -54,7 +55,7 @@ class Unpacker:
         return copy
 
     def scratch_folder(self) -> Path:
-        return Path(self._resources.enter_context(tempfile.TemporaryDirectory()))
+        return self._resources.enter_context(scratch_folder())
 
     def check_size(self, unpacked_size: int) -> None:
         if unpacked_size > max(ALWAYS_UNPACKED, MAX_EXPANSION * self._counted.count):
