@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import psutil
 
-from lexsieve.formats.documents import read_documents
+from lexsieve.data.readers.documents.reader import read_documents
 from lexsieve.reports.markdown import markdown_table
 from lexsieve.reports.tables import Table
 

@@ -5,7 +5,7 @@ import json
 import numpy as np
 
 from harness import collection
-from lexsieve.formats.documents import read_documents
+from lexsieve.data.readers.documents.reader import read_documents
 
 NEW_WORDS = 0.04  # with Zipf's law for them, the vocabulary grows about as Heaps' law says
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from lexsieve import LexsieveError
-from lexsieve.engines.terrier import check_installed
+from lexsieve.engines.terrier.engine import check_installed
 from servers import opensearch_node
 from support import Workspace, program
 

@@ -11,12 +11,12 @@ import time
 from pathlib import Path
 
 from lexsieve import LexsieveError, Study, read_topics
+from lexsieve.data.readers.documents.reader import read_documents
+from lexsieve.data.readers.pairs.qrels import read_qrels
+from lexsieve.data.readers.pairs.runs import read_run
+from lexsieve.data.readers.vocabulary import read_vocabulary
 from lexsieve.descriptors.bank import read_bank
-from lexsieve.formats.documents import read_documents
-from lexsieve.formats.qrels import read_qrels
-from lexsieve.formats.runs import read_run
-from lexsieve.formats.vocabulary import read_vocabulary
-from lexsieve.variants.parser import parse_variants
+from lexsieve.rewriting.parser import parse_variants
 from test_compare import CLEAN
 from test_documents import FORMS
 from test_topics_and_qrels import QRELS, TOPICS

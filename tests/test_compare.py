@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 import lexsieve
+from lexsieve.data.readers.pairs.runs import read_run
 from lexsieve.evaluation.statistics import CORRECTIONS
-from lexsieve.formats.runs import read_run
 from support import write_runs
 
 CLEAN = "1 Q0 b 1 3 x\n1 Q0 a 2 3 x\n1 Q0 c 3 0.5 x\n2 Q0 a 1 -1 x\n"

@@ -2,9 +2,9 @@ import pytest
 
 import lexsieve
 from lexsieve import Document, LexsieveError
+from lexsieve.data.readers.documents.reader import read_documents
 from lexsieve.engines import ENGINES
-from lexsieve.formats.documents import read_documents
-from lexsieve.variants.parser import parse_variant, parse_variants
+from lexsieve.rewriting.parser import parse_variant, parse_variants
 from support import SAMPLE, SAMPLE_DOCS, jsonl, real_study
 
 

@@ -9,13 +9,13 @@ import pytest
 
 import lexsieve
 from lexsieve import Document, LexsieveError
+from lexsieve.corpus.shard import Shard, TaggedShard
+from lexsieve.corpus.words import Words, words_of_texts
+from lexsieve.data.readers.documents.reader import read_documents
 from lexsieve.descriptors.occurrences import KINDS, keys_of_texts
 from lexsieve.descriptors.units import Units
-from lexsieve.formats.documents import read_documents
-from lexsieve.tagging.shard import Shard, TaggedShard
 from lexsieve.tagging.tagger import TOKENS_ONLY, load_tagger
 from lexsieve.tagging.tagset import BEGINS_PHRASE, IN_PHRASE, TAG_IDS, WORD
-from lexsieve.tagging.words import Words, words_of_texts
 from support import SAMPLE, SAMPLE_DOCS, collection, jsonl, real_study
 
 SUBJECTS = {"metal": "steel copper zinc", "fruit": "apple pear plum", "pet": "dog cat hamster"}
@@ -59,7 +59,7 @@ def tagged_by_hand(text):
     ]
     tokens = (
         load_tagger(TOKENS_ONLY)
-        .tag(shard)
+        .tag(shard.text)
         ._replace(tags=np.array([TAG_IDS[tag] for _, tag in pairs]), marks=np.array(marks))
     )
     return Words.of(TaggedShard(shard.catalogue, shard.text, tokens))

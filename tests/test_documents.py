@@ -6,9 +6,9 @@ import polars as pl
 import pytest
 
 from lexsieve import LexsieveError
-from lexsieve.formats import packing
-from lexsieve.formats.document import Layout
-from lexsieve.formats.documents import read_documents
+from lexsieve.data.layout import Layout
+from lexsieve.data.readers.documents.reader import read_documents
+from lexsieve.io import packing
 from support import jsonl
 
 EXPECTED = [("007", "Café bridges Steel rusts."), ("NA", "Wind blows.")]

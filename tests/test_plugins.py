@@ -6,10 +6,10 @@ import pyterrier as pt
 import pytest
 
 import lexsieve
-from lexsieve.engines.lucene import anserini_jar
-from lexsieve.formats.documents import read_documents
+from lexsieve.data.readers.documents.reader import read_documents
+from lexsieve.engines.lucene.engine import anserini_jar
 from lexsieve.integrations.pyterrier import DFI, DescriptorAssigner, LevelP, Rewriter
-from lexsieve.variants.categories import CATEGORIES
+from lexsieve.rewriting.categories import CATEGORIES
 from support import SAMPLE, SAMPLE_DOCS, SAMPLE_TOPICS, jsonl, package
 
 
@@ -40,7 +40,7 @@ def test_rewriter_into_a_terrier_indexer_gives_the_studys_index(here, engine_opt
     output = here.python(
         f"""
 import json, pyterrier as pt
-from lexsieve.formats.documents import read_documents
+from lexsieve.data.readers.documents.reader import read_documents
 from lexsieve.integrations.pyterrier import Rewriter
 pt.terrier.set_version("5.11")
 pt.terrier.set_helper_version("0.0.8")

@@ -9,13 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexsieve import read_topics
-from lexsieve.formats.documents import read_documents
-from lexsieve.formats.ids import trec_id
-from lexsieve.formats.qrels import read_qrels
-from lexsieve.formats.run_files import trec_blocks
-from lexsieve.formats.runs import Run, read_run
-from lexsieve.formats.spreadsheet import csv_text, typed_text
-from lexsieve.formats.vocabulary import read_vocabulary
+from lexsieve.data.ids import trec_id
+from lexsieve.data.readers.documents.reader import read_documents
+from lexsieve.data.readers.pairs.qrels import read_qrels
+from lexsieve.data.readers.pairs.runs import read_run
+from lexsieve.data.readers.vocabulary import read_vocabulary
+from lexsieve.data.run import Run
+from lexsieve.data.run_files import trec_blocks
+from lexsieve.io.spreadsheet import csv_text, typed_text
 from support import jsonl
 
 IDS = st.text("07aZé_.-/", min_size=1, max_size=6).map("d{}".format)

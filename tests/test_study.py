@@ -172,8 +172,8 @@ def test_anserini_searches_our_index_to_the_same_ranking(here):
     theirs = here.python(
         """
 from jpype import JClass
-from lexsieve.engines.java import start_java
-from lexsieve.engines.lucene import anserini_jar
+from lexsieve.engines.jvm.bridge import start_java
+from lexsieve.engines.lucene.engine import anserini_jar
 start_java([str(anserini_jar())])
 for hit in JClass("io.anserini.search.SimpleSearcher")("lexsieve-out/indexes/NP").search("recycling plastic waste", 9):
     print("hit", hit.docid, hit.score)

@@ -6,10 +6,9 @@ from hypothesis import strategies as st
 
 import lexsieve
 from lexsieve import Document
+from lexsieve.corpus.shard import Shard, tag_shard
 from lexsieve.tagging import builtin
 from lexsieve.tagging.network import CEILING, WEIGHT_SCALE, WEIGHTS, Network
-from lexsieve.tagging.shard import Shard
-from lexsieve.tagging.tagger import tag_shard
 from lexsieve.tagging.tagset import TAGS
 from support import SAMPLE_DOCS, collection, package
 
@@ -132,7 +131,7 @@ def test_a_missing_pipeline_names_the_remedy(here):
 
 
 def test_a_store_resumes_and_is_never_stale(here, monkeypatch):
-    monkeypatch.setattr("lexsieve.tagging.shard.SHARD_DOCUMENTS", 25)
+    monkeypatch.setattr("lexsieve.corpus.shard.SHARD_DOCUMENTS", 25)
     store = lexsieve.tag(SAMPLE_DOCS, here / "store")
     kept, lost, _ = map(store.tags_path, store.manifest.shards)
     before, written = lost.read_bytes(), kept.stat().st_mtime_ns

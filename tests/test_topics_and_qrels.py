@@ -1,9 +1,9 @@
 import pytest
 
 from lexsieve import LexsieveError, read_topics
+from lexsieve.data.ids import match_ids
+from lexsieve.data.readers.pairs.qrels import read_qrels
 from lexsieve.evaluation.matching import judged_queries
-from lexsieve.formats.ids import match_ids
-from lexsieve.formats.qrels import read_qrels
 from support import collection, jsonl
 
 QUERIES = {"051": "Steel: rust & cracks", "52": "wind"}

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import lexsieve
 from lexsieve import Document, LexsieveError
-from lexsieve.variants.parser import parse_variant, parse_variants
+from lexsieve.rewriting.parser import parse_variant, parse_variants
 
 TEXT = "The old engineers quickly tested  two well-known bridges, and they didn't fail."
 

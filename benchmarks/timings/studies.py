@@ -17,8 +17,8 @@ from harness import (
     typical,
     write_contents,
 )
+from lexsieve.data.readers.pairs.qrels import read_qrels
 from lexsieve.evaluation.matching import judged_queries
-from lexsieve.formats.qrels import read_qrels
 from lexsieve.study.definition import DEFAULT_VARIANTS
 from synthetic import write_collection, write_topics
 from timings.tagging import ten_million_words

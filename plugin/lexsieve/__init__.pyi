@@ -1,5 +1,8 @@
 from .core.errors import InputError as InputError
 from .core.errors import LexsieveError as LexsieveError
+from .corpus.store import Store as Store
+from .data.document import Document as Document
+from .data.readers.topics.reader import read_topics as read_topics
 from .descriptors.loading import load_descriptor_model as load_descriptor_model
 from .engines.base import Engine as Engine
 from .engines.base import Hits as Hits
@@ -8,12 +11,11 @@ from .engines.registry import register_engine as register_engine
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.gate import gate_failures as gate_failures
 from .evaluation.verdict import verdicts as verdicts
-from .formats.document import Document as Document
-from .formats.topics import read_topics as read_topics
 from .integrations.ir_measures import DFI as DFI
 from .integrations.ir_measures import LevelP as LevelP
 from .integrations.ir_measures import LevelR as LevelR
 from .reports import render as render
+from .rewriting.categories import register_category as register_category
 from .study.compare import compare as compare
 from .study.definition import Study as Study
 from .study.demo import demo as demo
@@ -27,7 +29,5 @@ from .study.search import search as search
 from .study.shipping import mapping_for as mapping_for
 from .study.tag import tag as tag
 from .study.tune import tune as tune
-from .tagging.store import Store as Store
-from .variants.categories import register_category as register_category
 
 __version__: str

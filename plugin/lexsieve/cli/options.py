@@ -50,7 +50,7 @@ def _stop_list(name: str | None) -> list[str] | None:
     if name in (None, "none"):
         return None if name is None else []
     from lexsieve.core.spelling import one_spelling
-    from lexsieve.formats.source import Source
+    from lexsieve.io.source import Source
 
     with Source(Path(name)) as source:
         return one_spelling(source.text()).lower().split()

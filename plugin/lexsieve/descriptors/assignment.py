@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from lexsieve.corpus.shard import TaggedShard
+from lexsieve.corpus.words import Words
 from lexsieve.descriptors.model import DescriptorModel, Policy
 from lexsieve.descriptors.scorer import EVIDENCE
 from lexsieve.descriptors.sparse import best_of, rows_of
-from lexsieve.tagging.shard import TaggedShard
-from lexsieve.tagging.words import Words
 
 
 class Assignment(NamedTuple):

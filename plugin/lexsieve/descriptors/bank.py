@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from lexsieve.core.errors import excerpt
+from lexsieve.core.inputs import FilePath
 from lexsieve.core.manifest import fingerprint
 from lexsieve.descriptors.calibration import Calibration, Cut
 from lexsieve.descriptors.encoder import Encoder
@@ -17,9 +18,9 @@ from lexsieve.descriptors.occurrences import GROUP_MARKS, MARKS, keys_of_texts
 from lexsieve.descriptors.rules import NO_UNIT, Rules
 from lexsieve.descriptors.single_term import IN_TITLE, SingleTerm
 from lexsieve.descriptors.units import Units
-from lexsieve.formats import rows
-from lexsieve.formats.source import FilePath, Source
-from lexsieve.formats.spreadsheet import typed_text
+from lexsieve.io import rows
+from lexsieve.io.source import Source
+from lexsieve.io.spreadsheet import typed_text
 from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY
 
 COLUMNS = [

@@ -10,9 +10,9 @@ from lexsieve.core.arrays import Array
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.manifest import fingerprint
 from lexsieve.core.progress import log, progress
+from lexsieve.corpus.shard import TaggedShard
+from lexsieve.corpus.words import Words
 from lexsieve.descriptors.sparse import Matrix, matrix_of
-from lexsieve.tagging.shard import TaggedShard
-from lexsieve.tagging.words import Words
 
 
 @dataclass(frozen=True)

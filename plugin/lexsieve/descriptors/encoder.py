@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from lexsieve.core.arrays import Array
+from lexsieve.corpus.words import Words
 from lexsieve.descriptors.labels import Labels
 from lexsieve.descriptors.occurrences import Occurrences, joined
 from lexsieve.descriptors.sparse import Matrix, with_values
 from lexsieve.descriptors.units import Units
-from lexsieve.tagging.words import Words
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ import polars as pl
 
 from lexsieve.core.arrays import Array
 from lexsieve.core.progress import log, progress
+from lexsieve.corpus.shard import Catalogue, TaggedShard
+from lexsieve.corpus.words import Words
 from lexsieve.descriptors.corpus import no_descriptors
 from lexsieve.descriptors.model import DescriptorModel, Policy
 from lexsieve.evaluation.formulas import ndcg, share
 from lexsieve.evaluation.ranking import Ranking
-from lexsieve.tagging.shard import Catalogue, TaggedShard
-from lexsieve.tagging.words import Words
 
 F1_RANKS, NDCG_RANKS = 5, 10
 

@@ -9,10 +9,10 @@ from typing import Self
 import numpy as np
 
 from lexsieve.core.arrays import Array, following
+from lexsieve.corpus.words import Words, words_of_texts
 from lexsieve.descriptors.occurrences import Occurrences, joined
 from lexsieve.descriptors.sparse import Matrix, matrix_of
 from lexsieve.descriptors.units import Lookup
-from lexsieve.tagging.words import Words, words_of_texts
 
 LONGEST = 6
 QUALIFIER = re.compile(r"\s\([^()]*\)$")  # as in "Java (programming language)"

@@ -1,9 +1,9 @@
 """A descriptor model from its folder, or from a term bank."""
 
+from lexsieve.core.inputs import FilePath
 from lexsieve.core.paths import as_path
 from lexsieve.descriptors.bank import read_bank
 from lexsieve.descriptors.model import DescriptorModel
-from lexsieve.formats.source import FilePath
 
 Model = DescriptorModel | FilePath
 

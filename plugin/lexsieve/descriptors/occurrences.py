@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lexsieve.core.arrays import Array, bounds_of
+from lexsieve.corpus.words import LONGEST_GROUP, Words, words_of_texts
 from lexsieve.tagging.features import scramble
 from lexsieve.tagging.tagset import TAGS
-from lexsieve.tagging.words import LONGEST_GROUP, Words, words_of_texts
 
 GROUP_MARKS = ("NG", "NGS", "NP", "AG")
 MARKS = ("", *GROUP_MARKS, "STEM")

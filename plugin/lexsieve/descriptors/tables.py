@@ -13,7 +13,7 @@ from lexsieve.descriptors.bank import COLUMNS, bank_rows
 from lexsieve.descriptors.evaluation import DescriptorResult, Evaluation, Group
 from lexsieve.descriptors.model import Rule
 from lexsieve.descriptors.paper import PaperRow
-from lexsieve.formats.spreadsheet import csv_text
+from lexsieve.io.spreadsheet import csv_text
 from lexsieve.reports.markdown import markdown_table
 from lexsieve.reports.tables import Table, number
 from lexsieve.reports.terminal import lay_out

@@ -8,6 +8,7 @@ from lexsieve.core.errors import LexsieveError, some, unknown
 from lexsieve.core.manifest import fingerprint
 from lexsieve.core.progress import log, progress
 from lexsieve.core.workers import threads
+from lexsieve.data.vocabulary import Vocabulary
 from lexsieve.descriptors.calibration import FOLDS, MIN_DOCUMENTS, folds
 from lexsieve.descriptors.corpus import Corpus
 from lexsieve.descriptors.encoder import Encoder
@@ -19,7 +20,6 @@ from lexsieve.descriptors.scorer import Examples
 from lexsieve.descriptors.single_term import IN_TITLE, SingleTerm, conditions
 from lexsieve.descriptors.sparse import column_counts, stacked, with_values
 from lexsieve.descriptors.units import Units
-from lexsieve.formats.vocabulary import Vocabulary
 from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lexsieve.core.arrays import Array, following, previous
+from lexsieve.corpus.words import Words
 from lexsieve.descriptors.occurrences import (
     KINDS,
     LENGTH_BITS,
@@ -17,7 +18,6 @@ from lexsieve.descriptors.occurrences import (
     sequences,
 )
 from lexsieve.tagging.features import distinct
-from lexsieve.tagging.words import Words
 
 MIN_COHESION = 0.25
 

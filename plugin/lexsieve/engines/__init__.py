@@ -1,8 +1,8 @@
 """Search engines behind one base class, each imported only when it is chosen."""
 
 ENGINES = {
-    "lucene": "lexsieve.engines.lucene:Lucene",
-    "terrier": "lexsieve.engines.terrier:Terrier",
-    "smart": "lexsieve.engines.smart:Smart",
-    "opensearch": "lexsieve.engines.opensearch:OpenSearch",
+    "lucene": "lexsieve.engines.lucene.engine:Lucene",
+    "terrier": "lexsieve.engines.terrier.engine:Terrier",
+    "smart": "lexsieve.engines.smart.engine:Smart",
+    "opensearch": "lexsieve.engines.opensearch.engine:OpenSearch",
 }

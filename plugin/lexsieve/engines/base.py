@@ -12,8 +12,8 @@ import numpy as np
 
 from lexsieve.core.arrays import Array
 from lexsieve.core.errors import LexsieveError, unknown
+from lexsieve.data.ids import trec_id
 from lexsieve.engines.settings import RANGES, EngineSettings
-from lexsieve.formats.ids import trec_id
 
 
 @dataclass(frozen=True)

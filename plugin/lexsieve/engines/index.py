@@ -17,10 +17,10 @@ import xxhash
 
 from lexsieve.core.atomic import draft_of
 from lexsieve.core.manifest import MANIFEST, Manifest, damaged, fingerprint
+from lexsieve.data.ids import trec_ids
+from lexsieve.data.run import Run
 from lexsieve.engines.base import Batch, Engine, IndexSize
 from lexsieve.engines.settings import EngineSettings
-from lexsieve.formats.columns import trec_ids
-from lexsieve.formats.runs import Run
 
 IDS = "lexsieve-ids.jsonl"
 QUERIES_AT_ONCE, HITS_AT_ONCE = 100, 200_000

@@ -10,7 +10,7 @@ from ir_measures import Measure
 
 from lexsieve.core.arrays import Array
 from lexsieve.core.errors import unknown
-from lexsieve.evaluation.judge import Scored
+from lexsieve.evaluation.evaluator import Scored
 from lexsieve.evaluation.measure_names import parse_measure
 from lexsieve.evaluation.measures import direction
 from lexsieve.evaluation.plan import Plan

@@ -6,8 +6,8 @@ import polars as pl
 from ir_measures import Measure
 
 from lexsieve.core.errors import LexsieveError
+from lexsieve.data.qrels import Qrels
 from lexsieve.evaluation.measures import relevance_level
-from lexsieve.formats.qrels import Qrels
 
 GRADE = pl.col("grade")
 HIGHEST_EXPONENT = 1000  # 2 to a higher power is no longer a number

@@ -6,9 +6,9 @@ import polars as pl
 
 from lexsieve.core.errors import LexsieveError, some
 from lexsieve.core.progress import log
-from lexsieve.formats.ids import id_of_query, match_ids, match_topics
-from lexsieve.formats.qrels import Qrels
-from lexsieve.formats.topics import Topics
+from lexsieve.data.ids import id_of_query, match_ids, match_topics
+from lexsieve.data.qrels import Qrels
+from lexsieve.data.topics import Topics
 
 
 def judged_queries(topics: Topics, qrels: Qrels) -> tuple[dict[str, str], Qrels]:
@@ -57,7 +57,7 @@ def possibly_judged(ids: pl.Series, qrels: Qrels) -> pl.Series:
     return ids.filter(ids.str.strip_chars_start("0").is_in(judged.implode())).unique()
 
 
-def respelt(qrels: Qrels, ids: Iterable[str]) -> Qrels:
+def aligned_ids(qrels: Qrels, ids: Iterable[str]) -> Qrels:
     """The judgements with each document's id spelt as in `ids`. Unchanged, they are the same object."""
     names = match_ids(qrels.table["doc"].unique(), ids)
     if changed := sum(old != new for old, new in names.items()):

@@ -8,13 +8,13 @@ import pandas as pd
 import pyterrier as pt
 
 from lexsieve.core.errors import LexsieveError, some
-from lexsieve.formats.document import Document
-from lexsieve.formats.rows import Row, text_of
-from lexsieve.formats.source import listed
+from lexsieve.core.inputs import listed
+from lexsieve.data.document import Document
 from lexsieve.integrations.ir_measures import DFI, LevelP, LevelR
+from lexsieve.io.rows import Row, text_of
+from lexsieve.rewriting.parser import parse_variant
 from lexsieve.study.collection import Retrieved
 from lexsieve.study.rewrite import rewrite
-from lexsieve.variants.parser import parse_variant
 
 __all__ = ["DFI", "DescriptorAssigner", "LevelP", "LevelR", "Rewriter"]
 

@@ -10,7 +10,7 @@ import polars as pl
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.evaluation.measures import can_pick_winner
 from lexsieve.evaluation.verdict import verdicts
-from lexsieve.formats.spreadsheet import csv_text
+from lexsieve.io.spreadsheet import csv_text
 
 TOPICS_AT_ONCE = 2000
 

@@ -16,22 +16,22 @@ from lexsieve.core.manifest import fingerprint
 from lexsieve.core.progress import progress
 from lexsieve.core.spelling import one_spelling
 from lexsieve.core.workers import Workers, threads, worker_count
+from lexsieve.corpus.shard import TaggedShard
+from lexsieve.corpus.store import Store
+from lexsieve.data.qrels import SCHEMA, Qrels
+from lexsieve.data.run_files import run_parts, trec_blocks
 from lexsieve.engines.base import Batch, Engine
 from lexsieve.engines.index import Index
-from lexsieve.evaluation.judge import Judge, Scored, Size
+from lexsieve.evaluation.evaluator import Evaluator, Scored, Size
 from lexsieve.evaluation.plan import Plan
-from lexsieve.formats.qrels import SCHEMA, Qrels
-from lexsieve.formats.run_files import run_parts, trec_blocks
+from lexsieve.rewriting.categories import OURS
+from lexsieve.rewriting.context import Context
+from lexsieve.rewriting.expression import Variant
+from lexsieve.rewriting.queries import rewritten_queries
+from lexsieve.rewriting.rewritten import Rewritten
 from lexsieve.study.collection import Collection
 from lexsieve.study.inputs import Inputs
 from lexsieve.study.output import Output
-from lexsieve.tagging.shard import TaggedShard
-from lexsieve.tagging.store import Store
-from lexsieve.variants.categories import OURS
-from lexsieve.variants.context import Context
-from lexsieve.variants.expression import Variant
-from lexsieve.variants.queries import rewritten_queries
-from lexsieve.variants.rewriting import Rewritten
 
 NO_JUDGEMENTS = Qrels(pl.DataFrame(schema=SCHEMA))
 
@@ -69,7 +69,7 @@ class Bench:
     ) -> None:
         self._inputs, self._plan, self._store, self._output = inputs, plan, store, output
         self._depth, self._workers = depth, workers
-        self.judge = Judge(
+        self.judge = Evaluator(
             inputs.qrels or NO_JUDGEMENTS,
             list(inputs.queries),
             plan.computed,
@@ -118,13 +118,13 @@ class Bench:
         self._advance(1)
         return replace(scored, size=size_of(index), group=trial.group)
 
-    def _judge_by_baseline(self, run: Path, baseline: Future[Scored] | None) -> Judge:
+    def _judge_by_baseline(self, run: Path, baseline: Future[Scored] | None) -> Evaluator:
         """Without judgements, the baseline's top tens stand in for them."""
         topics = list(self._inputs.queries)
         top = (baseline.result() if baseline else self.judge.score(run_parts(run))).top
         topic = pl.lit(pl.Series(topics)).gather("number")
         stand_ins = top.select(topic.alias("topic"), "doc", grade=pl.lit(1.0))
-        return Judge(Qrels(stand_ins), topics, self._plan.computed)
+        return Evaluator(Qrels(stand_ins), topics, self._plan.computed)
 
     def index(self, trial: Trial, folder: Path | None = None) -> Index:
         # A user's own category can change without our knowing.

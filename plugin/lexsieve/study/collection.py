@@ -9,19 +9,20 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
+from lexsieve.core.inputs import FilePath
 from lexsieve.core.paths import as_path
 from lexsieve.core.scratch import scratch_folder
 from lexsieve.core.workers import Workers, in_order, worker_count
-from lexsieve.formats.document import Document, Layout
-from lexsieve.formats.documents import read_documents
-from lexsieve.formats.duplicates import Repeats
-from lexsieve.formats.source import FilePath
-from lexsieve.tagging.building import build_store
-from lexsieve.tagging.language import require_english
-from lexsieve.tagging.shard import TaggedShard, sharded
-from lexsieve.tagging.store import Store, documents_of, existing_store
-from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY, load_tagger, pool_for, tag_shard
-from lexsieve.variants.rewriting import check_fields
+from lexsieve.corpus.building import build_store
+from lexsieve.corpus.language import require_english
+from lexsieve.corpus.shard import TaggedShard, sharded, tag_shard
+from lexsieve.corpus.store import Store, documents_of, existing_store
+from lexsieve.data.document import Document
+from lexsieve.data.layout import Layout
+from lexsieve.data.readers.documents.duplicates import Repeats
+from lexsieve.data.readers.documents.reader import read_documents
+from lexsieve.rewriting.rewritten import check_fields
+from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY, load_tagger, pool_for
 
 Documents = FilePath | Sequence[FilePath] | Iterable[Document] | Store
 Result = TypeVar("Result")

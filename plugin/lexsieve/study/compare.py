@@ -8,21 +8,23 @@ from typing import Any
 import polars as pl
 
 from lexsieve.core.errors import InputError, LexsieveError, some, unknown
+from lexsieve.core.inputs import FilePath, listed
 from lexsieve.core.progress import log, progress
 from lexsieve.core.unused import refuse_unused, unless
 from lexsieve.core.workers import in_order, threads, worker_count
+from lexsieve.data.ids import match_topics
+from lexsieve.data.qrels import Qrels
+from lexsieve.data.readers.pairs.qrels import read_qrels
+from lexsieve.data.readers.pairs.runs import read_run
+from lexsieve.data.readers.topics.reader import read_topics
+from lexsieve.data.run import Run, best_passages
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.evaluation.decision import Decision
+from lexsieve.evaluation.evaluator import Evaluator, Scored
 from lexsieve.evaluation.gate import check_gate_has_rival
 from lexsieve.evaluation.grades import check_grades
-from lexsieve.evaluation.judge import Judge, Scored
-from lexsieve.evaluation.matching import judged_queries, possibly_judged, respelt
+from lexsieve.evaluation.matching import aligned_ids, judged_queries, possibly_judged
 from lexsieve.evaluation.plan import Plan
-from lexsieve.formats.ids import match_topics
-from lexsieve.formats.qrels import Qrels, read_qrels
-from lexsieve.formats.runs import Run, best_passages, read_run
-from lexsieve.formats.source import FilePath, listed
-from lexsieve.formats.topics import read_topics
 from lexsieve.study.definition import settings_of
 
 
@@ -78,7 +80,7 @@ def compare(
         return documents
 
     scored, ids = _score(paths, judgements, names, plan, read)
-    if ids and (matched := respelt(judgements, ids)) is not judgements:
+    if ids and (matched := aligned_ids(judgements, ids)) is not judgements:
         scored, _ = _score(paths, matched, names, plan, read)
     if passage_separator is not None and not any(of_passages):
         raise LexsieveError(
@@ -148,7 +150,7 @@ def _score(
     read: Callable[[FilePath], Run],
 ) -> tuple[dict[str, Scored], set[str]]:
     """Also returns the runs' ids that may be a judged document's but for leading zeros."""
-    judge, judged = Judge(qrels, topics, plan.computed, plan.decision.min_grade), qrels.topics
+    judge, judged = Evaluator(qrels, topics, plan.computed, plan.decision.min_grade), qrels.topics
     has_numbers = qrels.table["doc"].str.contains(r"^\d+$").any()
 
     def score(path: FilePath) -> tuple[Scored, list[str]]:

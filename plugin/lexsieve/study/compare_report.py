@@ -5,16 +5,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from lexsieve.core.inputs import FilePath
 from lexsieve.core.locks import locked
+from lexsieve.corpus.store import documents_of
+from lexsieve.data.layout import Layout
 from lexsieve.evaluation.comparison import Comparison
-from lexsieve.formats.document import Layout
-from lexsieve.formats.source import FilePath
 from lexsieve.reports.cases import Case, Evidence
 from lexsieve.study.evidence import evidence_from_documents
 from lexsieve.study.output import Output
 from lexsieve.study.placement import check_apart
 from lexsieve.study.report import REPORT, UNJUDGED, write_report
-from lexsieve.tagging.store import documents_of
 
 
 def report_on_runs(

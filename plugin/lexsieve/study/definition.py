@@ -10,11 +10,12 @@ from typing import Any, Self, TypeVar, get_origin, get_type_hints
 import msgspec
 
 from lexsieve.core.errors import InputError, LexsieveError, unknown
+from lexsieve.core.inputs import STDIN, FilePath
 from lexsieve.core.paths import is_url
+from lexsieve.data.layout import Layout
 from lexsieve.engines.settings import EngineSettings
 from lexsieve.evaluation.decision import Decision
-from lexsieve.formats.document import Layout
-from lexsieve.formats.source import STDIN, FilePath, Source
+from lexsieve.io.source import Source
 
 VERSION = 1
 MAX_DEPTH = 1_000_000

@@ -8,8 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from lexsieve.core.inputs import FilePath, listed
 from lexsieve.core.progress import log
 from lexsieve.core.workers import Workers, worker_count
+from lexsieve.corpus.shard import TaggedShard
+from lexsieve.data.layout import Layout
+from lexsieve.data.readers.vocabulary import read_vocabulary
 from lexsieve.descriptors.assignment import Assigned, assign_shard
 from lexsieve.descriptors.corpus import Corpus
 from lexsieve.descriptors.evaluation import Evaluation, evaluation_of, predict_shard
@@ -17,12 +21,8 @@ from lexsieve.descriptors.loading import Model, load_descriptor_model
 from lexsieve.descriptors.model import DescriptorModel, Policy, check_replaceable
 from lexsieve.descriptors.paper import PaperRow, paper_table
 from lexsieve.descriptors.training import Recipe, Trainer
-from lexsieve.formats.document import Layout
-from lexsieve.formats.source import FilePath, listed
-from lexsieve.formats.vocabulary import read_vocabulary
 from lexsieve.study.collection import Collection, Documents
 from lexsieve.study.definition import settings_of
-from lexsieve.tagging.shard import TaggedShard
 
 
 def train_descriptors(

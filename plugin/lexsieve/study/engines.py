@@ -14,7 +14,7 @@ from lexsieve.engines.settings import RANGES, EngineSettings
 from lexsieve.study.definition import Study
 
 if TYPE_CHECKING:
-    from lexsieve.tagging.store import Store
+    from lexsieve.corpus.store import Store
 
 PARTICULAR = (*RANGES, "url", "mapping", "query_template")
 

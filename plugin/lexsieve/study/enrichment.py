@@ -6,15 +6,15 @@ from functools import cached_property
 from typing import Any
 
 from lexsieve.core.errors import LexsieveError
+from lexsieve.core.inputs import FilePath
 from lexsieve.core.manifest import fingerprint
 from lexsieve.core.workers import Workers, worker_count
-from lexsieve.formats.source import FilePath
-from lexsieve.formats.vocabulary import read_vocabulary
-from lexsieve.tagging.shard import TaggedShard
-from lexsieve.tagging.store import Store
+from lexsieve.corpus.shard import TaggedShard
+from lexsieve.corpus.store import Store
+from lexsieve.data.readers.vocabulary import read_vocabulary
+from lexsieve.rewriting.context import Labelled
+from lexsieve.rewriting.expression import Variant
 from lexsieve.tagging.tagger import TOKENS_ONLY
-from lexsieve.variants.context import Labelled
-from lexsieve.variants.expression import Variant
 
 _LEARNING = threading.Lock()
 

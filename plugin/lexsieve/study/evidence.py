@@ -9,16 +9,16 @@ import Stemmer
 
 from lexsieve.core.arrays import Array, following, previous
 from lexsieve.core.spelling import one_spelling
+from lexsieve.corpus.language import COMMON_ENGLISH
+from lexsieve.corpus.shard import TaggedShard
+from lexsieve.corpus.store import Store
+from lexsieve.data.document import Document
+from lexsieve.data.ids import trec_id
 from lexsieve.evaluation.comparison import Comparison
-from lexsieve.formats.document import Document
-from lexsieve.formats.ids import trec_id
 from lexsieve.reports.cases import Case, Evidence, rankings_of
-from lexsieve.tagging.language import COMMON_ENGLISH
-from lexsieve.tagging.shard import TaggedShard
-from lexsieve.tagging.store import Store
-from lexsieve.variants.context import Context
-from lexsieve.variants.expression import Variant
-from lexsieve.variants.rewriting import Rewritten
+from lexsieve.rewriting.context import Context
+from lexsieve.rewriting.expression import Variant
+from lexsieve.rewriting.rewritten import Rewritten
 
 TITLE_LENGTH, LONGEST_TEXT, ALL_TEXTS = 110, 20_000, 1_500_000
 WORD = re.compile(r"[^\W_]+")

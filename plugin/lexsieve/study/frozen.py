@@ -4,11 +4,11 @@ from pathlib import Path
 
 from lexsieve.core.errors import InputError
 from lexsieve.core.manifest import Manifest
+from lexsieve.corpus.store import Store
+from lexsieve.rewriting.terms import Statistics
 from lexsieve.study.definition import Study
 from lexsieve.study.statistics import load_statistics
-from lexsieve.tagging.store import Store
 from lexsieve.tagging.tagger import load_tagger
-from lexsieve.variants.terms import Statistics
 
 STUDY_FILE, FROZEN = "study.toml", "frozen"
 

@@ -8,20 +8,21 @@ import polars as pl
 from lexsieve.core.errors import LexsieveError, some
 from lexsieve.core.progress import log
 from lexsieve.core.workers import Workers
-from lexsieve.evaluation.matching import judged_queries, possibly_judged, respelt
-from lexsieve.formats.columns import trec_ids
-from lexsieve.formats.datasets import Dataset
-from lexsieve.formats.document import Document, Layout
-from lexsieve.formats.ids import trec_id
-from lexsieve.formats.qrels import Qrels, read_qrels
-from lexsieve.formats.topics import read_topics
+from lexsieve.corpus.building import build_store
+from lexsieve.corpus.store import Store, documents_of, existing_store
+from lexsieve.data.document import Document
+from lexsieve.data.ids import trec_id, trec_ids
+from lexsieve.data.layout import Layout
+from lexsieve.data.qrels import Qrels
+from lexsieve.data.readers.datasets import Dataset
+from lexsieve.data.readers.pairs.qrels import read_qrels
+from lexsieve.data.readers.topics.reader import read_topics
+from lexsieve.evaluation.matching import aligned_ids, judged_queries, possibly_judged
+from lexsieve.rewriting.expression import Variant
+from lexsieve.rewriting.rewritten import check_fields
 from lexsieve.study.definition import Study
 from lexsieve.study.enrichment import Descriptors
-from lexsieve.tagging.building import build_store
-from lexsieve.tagging.store import Store, documents_of, existing_store
 from lexsieve.tagging.tagger import BUILT_IN
-from lexsieve.variants.expression import Variant
-from lexsieve.variants.rewriting import check_fields
 
 
 class Inputs:
@@ -133,7 +134,7 @@ def _queries_that_are_documents(
 def _against_collection(qrels: Qrels, store: Store, study: Study) -> Qrels:
     shards = (trec_ids(pl.Series(store.catalogue(entry).ids)) for entry in store.manifest.shards)
     present = {name for ids in shards for name in possibly_judged(ids, qrels)}
-    qrels = respelt(qrels, present)
+    qrels = aligned_ids(qrels, present)
     judged = qrels.table["doc"].unique(maintain_order=True).to_list()
     absent = [name for name in judged if name not in present]
     if len(absent) == len(judged):

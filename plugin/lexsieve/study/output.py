@@ -12,9 +12,9 @@ import xxhash
 
 from lexsieve.core.atomic import draft_of
 from lexsieve.core.errors import InputError
+from lexsieve.core.inputs import FilePath
 from lexsieve.core.manifest import MANIFEST, Manifest
 from lexsieve.core.progress import log
-from lexsieve.formats.source import FilePath
 
 Block = bytes | str
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from lexsieve.core.errors import InputError
+from lexsieve.core.inputs import FilePath
 from lexsieve.core.locks import LOCK
 from lexsieve.core.manifest import MANIFEST
 from lexsieve.core.paths import is_url
-from lexsieve.formats.source import FilePath
 
 
 def check_apart(out: FilePath, documents: Iterable[FilePath]) -> None:

@@ -8,23 +8,24 @@ from pathlib import Path
 from typing import Any
 
 from lexsieve.core.errors import LexsieveError, unknown
+from lexsieve.core.inputs import FilePath, listed
 from lexsieve.core.spelling import one_spelling
 from lexsieve.core.unused import refuse_unused, unless
 from lexsieve.core.workers import Workers
-from lexsieve.formats.document import Document, Layout
-from lexsieve.formats.rows import Row
-from lexsieve.formats.source import FilePath, listed
+from lexsieve.corpus.shard import Shard, TaggedShard
+from lexsieve.data.document import Document
+from lexsieve.data.layout import Layout
+from lexsieve.io.rows import Row
+from lexsieve.rewriting.context import Context
+from lexsieve.rewriting.expression import Variant
+from lexsieve.rewriting.parser import parse_variants
+from lexsieve.rewriting.rewritten import Rewritten
 from lexsieve.study.collection import Collection, Documents
 from lexsieve.study.definition import Study, settings_of
 from lexsieve.study.enrichment import Descriptors
 from lexsieve.study.shipping import FORMATS, Rewrite, rows_of
 from lexsieve.study.unused import unused_for_stores
-from lexsieve.tagging.shard import Shard, TaggedShard
 from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY
-from lexsieve.variants.context import Context
-from lexsieve.variants.expression import Variant
-from lexsieve.variants.parser import parse_variants
-from lexsieve.variants.rewriting import Rewritten
 
 FROZEN_LAYOUT = ("id_field", "text_fields", "encoding", "keep_markup")
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from lexsieve.core.inputs import FilePath
 from lexsieve.core.workers import Workers
-from lexsieve.formats.source import FilePath
 from lexsieve.study.definition import DEFAULT_OUT, Study, study_of
 from lexsieve.study.engines import started
 

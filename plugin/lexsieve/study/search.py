@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from lexsieve.core.errors import InputError, LexsieveError, excerpt
+from lexsieve.core.inputs import FilePath, listed
 from lexsieve.core.spelling import one_spelling
 from lexsieve.engines.index import Index, IndexManifest
 from lexsieve.engines.registry import engine_class
-from lexsieve.formats.source import FilePath, listed
 
 
 class Hit(NamedTuple):
@@ -58,7 +58,7 @@ def search(
 
 
 def _rewritten(query: str, manifest: IndexManifest) -> str:
-    from lexsieve.variants.parser import parse_variant
-    from lexsieve.variants.queries import rewritten_queries
+    from lexsieve.rewriting.parser import parse_variant
+    from lexsieve.rewriting.queries import rewritten_queries
 
     return rewritten_queries([query], parse_variant(manifest.query_variant), manifest.tagger)[0]

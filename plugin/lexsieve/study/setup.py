@@ -11,13 +11,19 @@ from lexsieve.core.manifest import fingerprint
 from lexsieve.core.paths import as_path
 from lexsieve.core.unused import refuse_unused
 from lexsieve.core.workers import Workers, worker_count
+from lexsieve.corpus.store import Store, StoreManifest
 from lexsieve.engines.base import Engine
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.evaluation.decision import Decision
+from lexsieve.evaluation.evaluator import Evaluator, Scored
 from lexsieve.evaluation.gate import check_gate_has_rival
 from lexsieve.evaluation.grades import check_grades
-from lexsieve.evaluation.judge import Judge, Scored
 from lexsieve.evaluation.plan import Plan
+from lexsieve.rewriting.context import Context
+from lexsieve.rewriting.controls import controls_of
+from lexsieve.rewriting.expression import Variant
+from lexsieve.rewriting.parser import parse_variant, parse_variants
+from lexsieve.rewriting.queries import query_variant_for
 from lexsieve.study.bench import Bench, Trial
 from lexsieve.study.definition import Study
 from lexsieve.study.engines import check_memory
@@ -30,12 +36,6 @@ from lexsieve.study.report import REPORT, UNJUDGED, write_report
 from lexsieve.study.stale import remove_stale
 from lexsieve.study.statistics import TermStatistics
 from lexsieve.study.unused import unused_in_study
-from lexsieve.tagging.store import Store, StoreManifest
-from lexsieve.variants.context import Context
-from lexsieve.variants.controls import controls_of
-from lexsieve.variants.expression import Variant
-from lexsieve.variants.parser import parse_variant, parse_variants
-from lexsieve.variants.queries import query_variant_for
 
 TUNE_RUNS = {name: f"runs/{name}.run" for name in ("baseline", "tuned")}
 
@@ -115,7 +115,7 @@ def prepared(
         check_gate_has_rival(study, len(_variants(replace(study, controls=False))))
     if inputs.qrels:
         check_grades(inputs.qrels, plan.computed, study.min_grade)
-        Judge(
+        Evaluator(
             inputs.qrels, list(inputs.queries), plan.computed, study.min_grade
         )  # are all at hand?
     trials = _trials(engines, variants, study)

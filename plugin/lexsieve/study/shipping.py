@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lexsieve.engines.opensearch_bodies import (
+from lexsieve.core.inputs import FilePath, listed
+from lexsieve.corpus.shard import Shard
+from lexsieve.data.document import Document
+from lexsieve.engines.opensearch.bodies import (
     DESCRIPTORS,
     ORIGINAL,
     default_mapping,
     read_mapping,
     shipping_mapping,
 )
-from lexsieve.formats.document import Document
-from lexsieve.formats.rows import Row
-from lexsieve.formats.source import FilePath, listed
-from lexsieve.tagging.shard import Shard
-from lexsieve.variants.context import Context
+from lexsieve.io.rows import Row
+from lexsieve.rewriting.context import Context
 
 FORMATS = ("contents", "jsonl", "bulk")
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from lexsieve.core.archive import read_archive, write_arrays
 from lexsieve.core.manifest import fingerprint
+from lexsieve.corpus.store import Store
 from lexsieve.engines.base import Engine
-from lexsieve.tagging.store import Store
-from lexsieve.variants.terms import Statistics
+from lexsieve.rewriting.terms import Statistics
 
 
 class TermStatistics:

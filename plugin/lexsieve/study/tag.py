@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from lexsieve.core.inputs import FilePath
 from lexsieve.core.paths import as_path
 from lexsieve.core.workers import Workers
-from lexsieve.formats.document import Layout
-from lexsieve.formats.source import FilePath
+from lexsieve.corpus.store import Store
+from lexsieve.data.layout import Layout
 from lexsieve.study.collection import Collection, Documents
 from lexsieve.study.definition import settings_of
 from lexsieve.study.placement import check_store_folder
-from lexsieve.tagging.store import Store
 
 
 def tag(

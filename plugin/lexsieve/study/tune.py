@@ -6,12 +6,12 @@ from typing import Any
 
 from lexsieve.core.atomic import DRAFT_PREFIX
 from lexsieve.core.errors import LexsieveError
+from lexsieve.core.inputs import FilePath
 from lexsieve.core.progress import log
 from lexsieve.core.scratch import claimed
 from lexsieve.core.unused import refuse_unused, unless
 from lexsieve.core.workers import Workers
 from lexsieve.evaluation.comparison import Comparison
-from lexsieve.formats.source import FilePath
 from lexsieve.study.definition import DEFAULT_OUT, Study, study_of
 from lexsieve.study.engines import started
 from lexsieve.study.setup import prepared

@@ -12,24 +12,24 @@ from lexsieve.core.errors import LexsieveError
 from lexsieve.core.progress import progress
 from lexsieve.core.spelling import one_spelling
 from lexsieve.core.workers import threads
+from lexsieve.corpus.store import Store
+from lexsieve.data.ids import trec_ids
+from lexsieve.data.run import Run
+from lexsieve.data.run_files import trec_blocks
 from lexsieve.engines.index import Index
+from lexsieve.evaluation.evaluator import Scored
 from lexsieve.evaluation.formulas import has_formula
-from lexsieve.evaluation.judge import Scored
-from lexsieve.formats.columns import trec_ids
-from lexsieve.formats.run_files import trec_blocks
-from lexsieve.formats.runs import Run
+from lexsieve.rewriting.expression import Variant
+from lexsieve.rewriting.parser import parse_variant
+from lexsieve.rewriting.queries import rewritten_queries
+from lexsieve.rewriting.rewritten import Rewritten
 from lexsieve.study.bench import Trial, size_of
 from lexsieve.study.definition import Study
 from lexsieve.study.setup import TUNE_RUNS, Setup
-from lexsieve.tagging.store import Store
 from lexsieve.tagging.tagger import BUILT_IN
 from lexsieve.tuning.search import best_settings
 from lexsieve.tuning.settings import Settings, Text, expression, starting_point, weights
 from lexsieve.tuning.simulator import Simulator, counts_by_category
-from lexsieve.variants.expression import Variant
-from lexsieve.variants.parser import parse_variant
-from lexsieve.variants.queries import rewritten_queries
-from lexsieve.variants.rewriting import Rewritten
 
 FOLDS, MIN_TOPICS = 5, 10
 MAX_SHARDS, MAX_SCORES = 150, 100_000_000  # about 30 million words; documents times topics

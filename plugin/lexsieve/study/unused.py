@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import fields
 
+from lexsieve.core.inputs import FilePath
 from lexsieve.core.paths import as_path
 from lexsieve.core.unused import Unused, unless
-from lexsieve.formats.document import Layout
-from lexsieve.formats.source import FilePath
+from lexsieve.corpus.store import StoreManifest
+from lexsieve.data.layout import Layout
+from lexsieve.rewriting.expression import Variant
 from lexsieve.study.definition import Study
-from lexsieve.tagging.store import StoreManifest
-from lexsieve.variants.expression import Variant
 
 READING = [field.name for field in fields(Layout)]
 

@@ -1,1 +1,1 @@
-"""Tokens, tags and noun phrases, and the store that keeps them."""
+"""Tokens, tags and noun phrases."""

@@ -10,9 +10,9 @@ from lexsieve.core.workers import threads
 from lexsieve.tagging.characters import byte_offsets, fold
 from lexsieve.tagging.features import Spellings
 from lexsieve.tagging.network import CONTINUES, OUTSIDE, REACH, WEIGHTS, Network
-from lexsieve.tagging.shard import Shard, Tokens
 from lexsieve.tagging.tagset import BEGINS_PHRASE, HEAD, IN_PHRASE, TAG_IDS, TAGS, WORD
 from lexsieve.tagging.tokenizer import is_alphanumeric, is_upper, tokenize
+from lexsieve.tagging.tokens import Tokens
 
 RULES_VERSION = 1  # raise it when the tokenizer or the phrase rules change
 IS_MODIFIER = np.isin(TAGS, ["JJ", "VBG", "VBN"])
@@ -25,12 +25,12 @@ class TokensOnly:
     pool = staticmethod(threads)
     identity = f"tokens {RULES_VERSION}"
 
-    def tag(self, shard: Shard) -> Tokens:
-        folded = fold(shard.text)
+    def tag(self, text: bytes) -> Tokens:
+        folded = fold(text)
         starts, ends = tokenize(folded)
         bounds = np.append(0, np.searchsorted(starts, np.flatnonzero(folded == 0)))
         tags, marks = self._label(folded, starts, ends, bounds)
-        starts, ends = byte_offsets(shard.text, np.stack([starts, ends])).astype(np.uint32)
+        starts, ends = byte_offsets(text, np.stack([starts, ends])).astype(np.uint32)
         return Tokens(starts, ends, tags, marks)
 
     def _label(

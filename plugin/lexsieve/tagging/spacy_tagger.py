@@ -11,8 +11,8 @@ from lexsieve.core.errors import LexsieveError
 from lexsieve.core.manifest import fingerprint
 from lexsieve.core.workers import processes
 from lexsieve.tagging.characters import byte_offsets
-from lexsieve.tagging.shard import END, Shard, Tokens
 from lexsieve.tagging.tagset import BEGINS_PHRASE, HEAD, IN_PHRASE, TAG_IDS, WORD
+from lexsieve.tagging.tokens import END, Tokens
 
 # A parser's memory grows with the text, so long fields are cut, between words where possible.
 PIECE = re.compile(rf"[^ {END}](?:[^{END}]{{0,20000}}(?=[ {END}])|[^{END}]{{0,20000}})")
@@ -60,13 +60,13 @@ class SpacyTagger:
         weights = self._nlp.to_bytes(exclude=["vocab"])
         self.identity = f"{name} {self._nlp.meta['version']} {fingerprint(weights)[:12]}"
 
-    def tag(self, shard: Shard) -> Tokens:
-        text = re.sub(r"\s", " ", shard.text.decode())  # a line break is no token
-        pieces = ((piece[0], piece.start()) for piece in PIECE.finditer(text))
+    def tag(self, text: bytes) -> Tokens:
+        spaced = re.sub(r"\s", " ", text.decode())  # a line break is no token
+        pieces = ((piece[0], piece.start()) for piece in PIECE.finditer(spaced))
         docs = self._nlp.pipe(pieces, as_tuples=True, batch_size=16)
         rows = np.array([row for doc, offset in docs for row in self._rows(doc, offset)], np.int64)
         columns: Array = rows.reshape(-1, 4).T
-        starts, ends = byte_offsets(shard.text, columns[:2]).astype(np.uint32)
+        starts, ends = byte_offsets(text, columns[:2]).astype(np.uint32)
         tags, marks = columns[2:].astype(np.uint8)
         return Tokens(starts, ends, tags, marks)
 

@@ -9,7 +9,7 @@ from typing import Protocol
 from lexsieve.core.cluster import cluster
 from lexsieve.core.workers import Workers, processes, worker_count
 from lexsieve.tagging.builtin import BuiltInTagger, TokensOnly
-from lexsieve.tagging.shard import Shard, TaggedShard, Tokens
+from lexsieve.tagging.tokens import Tokens
 
 BUILT_IN, TOKENS_ONLY = "builtin", "tokens-only"
 
@@ -17,7 +17,7 @@ BUILT_IN, TOKENS_ONLY = "builtin", "tokens-only"
 class Tagger(Protocol):
     identity: str  # changes whenever the tags could
 
-    def tag(self, shard: Shard) -> Tokens: ...
+    def tag(self, text: bytes) -> Tokens: ...
 
     def pool(self, workers: int) -> AbstractContextManager[Executor]: ...
 
@@ -30,10 +30,6 @@ def load_tagger(name: str) -> Tagger:
     from lexsieve.tagging.spacy_tagger import SpacyTagger
 
     return SpacyTagger(name)
-
-
-def tag_shard(tagger: str, shard: Shard) -> TaggedShard:
-    return TaggedShard(shard.catalogue, shard.text, load_tagger(tagger).tag(shard))
 
 
 @contextmanager

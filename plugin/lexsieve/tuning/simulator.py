@@ -9,13 +9,13 @@ from ir_measures import Measure
 from scipy import sparse
 
 from lexsieve.core.arrays import Array, bounds_of
+from lexsieve.corpus.words import words_of_texts
 from lexsieve.evaluation.formulas import apply_formula
 from lexsieve.evaluation.measures import direction
 from lexsieve.evaluation.ranking import Ranking
-from lexsieve.tagging.words import words_of_texts
+from lexsieve.rewriting.sampling import budgets, merit_of
+from lexsieve.rewriting.terms import Analyser, Statistics, terms_of
 from lexsieve.tuning.settings import Settings, Text, Weights
-from lexsieve.variants.sampling import budgets, merit_of
-from lexsieve.variants.terms import Analyser, Statistics, terms_of
 
 SAFETY = 0.995  # of a size budget, as the engine's tokens differ a little from ours
 

@@ -1,0 +1,1 @@
+"""Tagged documents: shards, the store, and the Corpus."""

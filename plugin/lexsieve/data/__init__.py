@@ -1,0 +1,1 @@
+"""Documents, topics, judgements, runs and vocabularies."""

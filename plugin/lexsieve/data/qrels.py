@@ -1,0 +1,46 @@
+"""Judgements: one grade for each judged pair of topic and document."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import polars as pl
+
+from lexsieve.core.errors import InputError, excerpt
+
+SCHEMA = {"topic": pl.String(), "doc": pl.String(), "grade": pl.Float64()}
+
+
+@dataclass(frozen=True)
+class Qrels:
+    table: pl.DataFrame  # topic, doc, grade
+    source: str = "the judgements"
+    known_by_text: frozenset[str] = frozenset()  # the topics whose id was made from their query
+
+    @property
+    def topics(self) -> list[str]:
+        return self.table["topic"].unique(maintain_order=True).to_list()
+
+    @property
+    def are_all_relevant(self) -> bool:
+        return bool((self.table["grade"] > 0).all())
+
+    def renamed(self, column: str, names: Mapping[str, str]) -> Self:
+        changed = {old: new for old, new in names.items() if old != new}
+        return (
+            replace(self, table=self.table.with_columns(pl.col(column).replace(changed)))
+            if changed
+            else self
+        )
+
+    def of_topics(self, topics: Sequence[str]) -> Self:
+        return replace(self, table=self.table.filter(pl.col("topic").is_in(list(topics))))
+
+    def without_repeats(self) -> Self:
+        """Count a repeated judgement once, and refuse two grades for one pair."""
+        table = self.table.unique(maintain_order=True)
+        conflicts = table.filter(pl.struct("topic", "doc").is_duplicated())
+        for topic, doc, _ in conflicts.head(1).iter_rows():
+            pair = f"document {excerpt(doc)} and topic {excerpt(topic)}"
+            raise InputError(self.source, None, f"two grades for {pair}. Keep one.")
+        return replace(self, table=table)

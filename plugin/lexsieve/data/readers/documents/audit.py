@@ -1,0 +1,90 @@
+"""What reading left out or could not apply, said once when all documents have passed."""
+
+import re
+import shlex
+
+from lexsieve.core.errors import LexsieveError, excerpt, some
+from lexsieve.core.progress import log
+from lexsieve.data.document import Document
+from lexsieve.data.layout import DESCRIPTOR_NAMES, Layout
+from lexsieve.io.rows import Row, find_column, text_of
+
+THREE_WORDS = re.compile(r"[^\W\d]{2}\S{0,3}\s+[^\W\d]\S{0,40}\s+[^\W\d]{2}")
+FIRST_ROWS, ONE_ROW_IN = 1000, 50  # the rows in which unread text is looked for
+
+
+class Audit:
+    """Compares the columns of the rows that were read with those that the layout chose."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._rows, self._empty, self._first_empty = 0, 0, ""
+        has_delimiter = layout.descriptor_delimiter != Layout.descriptor_delimiter
+        self._must_have_descriptors = bool(layout.descriptor_field or has_delimiter)
+        self._columns: set[str] = set()
+        self._unread: dict[str, None] = {}
+        self._fields: dict[str, str] = {}
+
+    def see_row(self, row: Row) -> None:
+        if self._must_have_descriptors or self._rows < FIRST_ROWS:
+            self._columns.update(row)
+        self._rows += 1
+        is_sampled = self._rows <= FIRST_ROWS or self._rows % ONE_ROW_IN == 0
+        if is_sampled and not self._layout.text_fields:
+            for column in self._layout.spare_columns(row):
+                if THREE_WORDS.search(text_of(row[column])[:1000]):
+                    self._unread[column] = None
+
+    def see_document(self, document: Document) -> None:
+        self._fields.update(document.fields)
+        if not any(document.fields.values()):
+            self._empty += 1
+            self._first_empty = self._first_empty or document.id
+
+    def finish(self, where: str) -> None:
+        """Refuse an option that matched nothing, and name the text that was left unread."""
+        layout = self._layout
+        if missing := [
+            name for name in layout.text_fields if not find_column(self._fields, [name])
+        ]:
+            raise LexsieveError(
+                f"no document in {where} has the field {some(missing)}. Check --text-fields."
+            )
+        if not self._fields:
+            among = f", whose fields are {some(sorted(self._columns), 8)}" if self._columns else ""
+            raise LexsieveError(
+                f"no text in {where}{among}. Check the file, or name its fields with --text-fields."
+            )
+        if not self._rows:
+            self._name_file_options()
+        elif self._must_have_descriptors:
+            self._check_descriptor_options(where)
+        if self._empty:
+            message = "%d document(s) have no text, such as %s."
+            log.warning(message, self._empty, excerpt(self._first_empty))
+        if unread := [column for column in self._unread if column not in self._fields]:
+            log.warning(
+                "The text in %s was not read. To read it too, give --text-fields %s",
+                some(unread, 8),
+                shlex.quote(",".join([*self._fields, *unread[:8]])),
+            )
+
+    def _check_descriptor_options(self, where: str) -> None:
+        named = self._layout.descriptor_field
+        if find_column(self._columns, [named] if named else DESCRIPTOR_NAMES):
+            return
+        if named:
+            raise LexsieveError(
+                f"no document in {where} has the field {excerpt(named)}. Check --descriptor-field."
+            )
+        raise LexsieveError(
+            f"--descriptor-delimiter has nothing to split, as {where} has no field of "
+            "descriptors. Name that field with --descriptor-field."
+        )
+
+    def _name_file_options(self) -> None:
+        """Name the options that only files need. A saved study brings them, so they are no fault."""
+        for name in ("doc_format", "id_field", "descriptor_field", "descriptor_delimiter"):
+            if getattr(self._layout, name) != getattr(Layout, name):
+                option = "--" + name.replace("_", "-")
+                log.warning("%s has no effect, as these documents do not come from files.", option)

@@ -1,0 +1,67 @@
+"""Catches an id that occurs twice, in memory that does not grow with the collection."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from typing import Literal
+
+from lexsieve.core.errors import InputError, excerpt
+from lexsieve.core.progress import log
+from lexsieve.data.document import Document
+from lexsieve.data.ids import trec_id
+
+Repeats = Literal["refuse", "keep", "first"]
+
+
+def without_repeats(
+    placed: Iterable[tuple[Document, str, int]], repeats: Repeats = "refuse"
+) -> Iterator[Document]:
+    """Apply a policy on repeated ids to documents, each given with its file and line.
+
+    `refuse` drops exact repeats, and refuses two different documents with one id. `first` keeps
+    the first document of each id. `keep` lets every document through.
+    """
+    if repeats == "keep":
+        yield from (document for document, _, _ in placed)
+        return
+    exact, different = 0, 0
+    files: dict[str, int] = {}
+    with _scratch_database() as seen:
+        seen.execute("CREATE TABLE ids (id PRIMARY KEY, content, file, line) WITHOUT ROWID")
+        for document, file, line in placed:
+            key = trec_id(document.id)
+            content = hash((*filter(None, document.fields.values()), *document.descriptors))
+            place = files.setdefault(file, len(files)), line
+            if seen.execute(
+                "INSERT OR IGNORE INTO ids VALUES (?,?,?,?)", (key, content, *place)
+            ).rowcount:
+                yield document
+                continue
+            _, first, first_file, first_line = seen.execute(
+                "SELECT * FROM ids WHERE id=?", [key]
+            ).fetchone()
+            if first != content and repeats == "refuse":
+                raise InputError(
+                    file,
+                    line,
+                    f"the id {excerpt(document.id)} belongs to another document, at line "
+                    f"{first_line} of {list(files)[first_file]}. Give each its own id.",
+                )
+            if first == content:
+                exact += 1
+            else:
+                different += 1
+    if exact:
+        log.warning("Skipped %d exact repeat(s) of a document.", exact)
+    if different:
+        log.warning("Skipped %d document(s) whose id an earlier document has.", different)
+
+
+@contextmanager
+def _scratch_database() -> Iterator[sqlite3.Connection]:
+    """A database without a name is temporary, and spills to disk."""
+    try:
+        with closing(sqlite3.connect("", check_same_thread=False)) as database:
+            yield database
+    except sqlite3.OperationalError as error:
+        raise OSError(f"no room for temporary files ({error})") from None

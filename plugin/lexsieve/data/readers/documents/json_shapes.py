@@ -1,0 +1,54 @@
+"""The shapes of JSON that only documents have: objects keyed by id, and Elasticsearch's hits."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from lexsieve.core.errors import excerpt
+from lexsieve.data.layout import Layout
+from lexsieve.io import rows
+from lexsieve.io.rows import Row, Rows
+from lexsieve.io.source import Source
+
+
+def json_documents(source: Source, layout: Layout) -> Rows:
+    def is_document(names: Sequence[str]) -> bool:
+        return "_source" in names or (layout.has_id(names) and layout.has_text(names))
+
+    is_object = source.head.lstrip().startswith("{") and source.suffix not in ("jsonl", "ndjson")
+    whole: Any = rows.json_value(source) if is_object else None
+    if _is_keyed_by_id(whole, layout):
+        _refuse_repeated_keys(source)
+        for name, value in whole.items():
+            row = value if isinstance(value, dict) else {"text": value}
+            yield 1, row if layout.has_id(list(row)) else {"id": name, **row}
+    else:
+        for line, row in rows.json_rows(source, is_document):
+            yield (
+                line,
+                _unwrapped(row) if "_source" in row and isinstance(row["_source"], dict) else row,
+            )
+
+
+def _is_keyed_by_id(whole: Any, layout: Layout) -> bool:
+    """Tell `{id: text}` and `{id: {title, text}}` from one document, and from a wrapper."""
+    if not isinstance(whole, dict) or layout.has_id(list(whole)) or layout.has_text(list(whole)):
+        return False
+    values = whole.values()
+    if all(isinstance(value, dict) for value in values):
+        return any(layout.has_text(list(value)) for value in values)
+    return all(isinstance(value, str | None) for value in values)
+
+
+def _refuse_repeated_keys(source: Source) -> None:
+    """Refuse a key with two values, of which a JSON parser would quietly keep the last."""
+    pairs = json.loads(source.text(), object_pairs_hook=tuple, strict=False)
+    first_value: dict[str, Any] = {}
+    for name, value in pairs:
+        if first_value.setdefault(name, value) != value:
+            problem = f"the id {excerpt(name)} belongs to two documents. Give each its own id."
+            raise source.error(None, problem)
+
+
+def _unwrapped(hit: Row) -> Row:
+    return {"_id": hit["_id"], **hit["_source"]} if "_id" in hit else hit["_source"]

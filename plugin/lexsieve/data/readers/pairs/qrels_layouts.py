@@ -1,0 +1,82 @@
+"""Tells which column is which in judgements without a header."""
+
+import polars as pl
+
+from lexsieve.core.progress import log
+from lexsieve.data.readers.pairs.columns import counts_ranks, holds, number, refuse_uneven, width_of
+from lexsieve.io.rows import find_column, plain
+from lexsieve.io.source import Source
+
+OPTION = "--qrels-columns"
+REMEDY = f"Give each column's role with {OPTION}, as in topic,-,doc,grade, or as in grade=NAME below a header."
+SWAPPED = "This looks like a run: are the arguments swapped?"
+# An iteration, a round of judging or a subtopic: 0, Q0, 4.5, 12, or NTCIR's A.
+ITERATION = r"^(Q?\d{1,2}(\.\d+)?|[A-Z])$"
+RANKS_PER_TOPIC = 10  # fewer may be grades that happen to count upwards
+
+
+def recognise(source: Source, table: pl.DataFrame) -> pl.DataFrame:
+    """The columns `c0`, `c1`, … under the names of their roles."""
+    width, first_line = width_of(table), table["line"][0]
+    if width not in (3, 4, 5):
+        hint = f"{SWAPPED} " if width > 5 and table["c1"][0] == "Q0" else ""
+        count = width if width < 7 else "7 or more"
+        raise source.error(
+            first_line, f"{count} column(s) fit no layout of judgements. {hint}{REMEDY}"
+        )
+    refuse_uneven(source, table, REMEDY)
+    return {3: _three, 4: _four, 5: _five}[width](source, table)
+
+
+def check_header(source: Source, header: list[str], found: dict[str, str]) -> None:
+    """Refuse a table whose grades would be a run's scores."""
+    if find_column(header, ["rank"]) and plain(found["grade"]) == "score":
+        remedy = f"If not, give {OPTION} grade=NAME."
+        raise source.error(None, f"it has ranks and scores. {SWAPPED} {remedy}")
+
+
+def _three(source: Source, table: pl.DataFrame) -> pl.DataFrame:
+    ranks = pl.col("c2") == pl.int_range(1, pl.len() + 1).over("c0").cast(pl.String)
+    if len(table) >= RANKS_PER_TOPIC * table["c0"].n_unique() and holds(table, ranks):
+        raise source.error(
+            None, f"the last column counts ranks. {SWAPPED} If not, give {OPTION} topic,doc,grade."
+        )
+    return table.select("line", topic="c0", doc="c1", grade="c2")
+
+
+def _four(source: Source, table: pl.DataFrame) -> pl.DataFrame:
+    if holds(table, (number("c2") == 0) & (number("c3") == 0)):
+        return table.select("line", topic="c0", doc="c1", grade=pl.lit("1"))  # CACM's form
+    if _second_holds_documents(table):
+        raise source.error(
+            None,
+            "the documents seem to be in the second column, not as in `topic 0 doc grade`. "
+            f"If this is a run, the arguments are swapped. If not: {REMEDY}",
+        )
+    return table.select("line", topic="c0", subtopic="c1", doc="c2", grade="c3")
+
+
+def _second_holds_documents(table: pl.DataFrame) -> bool:
+    """Whether the second column is more like document ids than the third, which is all numbers."""
+    is_constant = holds(table, pl.col("c1").n_unique().over("c0") == 1)
+    if is_constant or not holds(table, number("c2").is_not_null()):
+        return False
+    if holds(table, pl.col("c1").str.contains(ITERATION)):
+        has_fractions = not holds(table, number("c3") % 1 == 0)
+        return has_fractions and holds(table, counts_ranks("c2"))
+    return holds(table, pl.struct("c0", "c1").is_unique())
+
+
+def _five(source: Source, table: pl.DataFrame) -> pl.DataFrame:
+    has_iteration = holds(table, pl.col("c1").is_in(["0", "Q0"]))
+    are_whole = (number("c2") % 1 == 0) & (number("c3") % 1 == 0)
+    is_prels = are_whole & number("c4").is_between(0, 1) & pl.struct("c0", "c1").is_unique()
+    if has_iteration or not holds(table, is_prels):
+        raise source.error(
+            None, f"five columns, but not prels' `topic doc grade method probability`. {REMEDY}"
+        )
+    log.warning(
+        "Read %s as prels: `topic doc grade method probability`. The probabilities are not used.",
+        source.name,
+    )
+    return table.select("line", topic="c0", doc="c1", grade="c2")

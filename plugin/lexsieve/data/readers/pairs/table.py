@@ -1,0 +1,203 @@
+"""Tables with a row for each pair of topic and document, as judgements and runs both are."""
+
+import itertools
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from lexsieve.core.errors import LexsieveError, excerpt, some
+from lexsieve.core.progress import log
+from lexsieve.data.ids import id_of_query, trec_ids
+from lexsieve.data.readers.pairs.columns import is_not_of_width, read_columns, refuse, width_of
+from lexsieve.data.readers.roles import DOC_NAMES, QUERY_NAMES, SKIP, TOPIC_NAMES, Roles
+from lexsieve.io import rows
+from lexsieve.io.source import Source
+from lexsieve.io.spreadsheet import typed_text
+
+PAIR_NAMES = {"topic": TOPIC_NAMES, "query": (*QUERY_NAMES, "question"), "doc": (*DOC_NAMES, "id")}
+
+
+@dataclass(frozen=True)
+class PairFormat:
+    """What sets judgements and runs apart."""
+
+    option: str
+    names: Mapping[str, Sequence[str]]  # the usual names of each role's column
+    values: tuple[str, ...]  # a pair needs one of these roles; nested JSON holds the first
+    value_of_place: Callable[[Any], Any]  # for a document that is only listed
+    recognise: Callable[[Source, pl.DataFrame], pl.DataFrame]  # names the columns c0, c1, …
+    check_header: Callable[[Source, list[str], dict[str, str]], None] = lambda *_: None
+
+    def roles(self, given: Sequence[str]) -> Roles:
+        roles = Roles.parse(self.option, given, self.names)
+        if roles.in_order and not self.is_complete([*roles.in_order, *self.values]):
+            raise LexsieveError(f"{self.option} is incomplete. Include topic (or query) and doc.")
+        return roles
+
+    @property
+    def needs(self) -> str:
+        return f"topic (or query), doc and {' or '.join(self.values)}"
+
+    def is_complete(self, roles: Collection[str]) -> bool:
+        needed = (("topic", "query"), ("doc",), self.values)
+        return all(any(role in roles for role in choices) for choices in needed)
+
+
+def read_pairs(source: Source, form: PairFormat, roles: Roles) -> pl.DataFrame:
+    """A table of `line` and a column of text for each role that the file has.
+
+    `query` is there only if the file has no topic ids, and then `topic` is made from it.
+    """
+    table = _table(source, form, roles)
+    if "topic" in table.columns:
+        table = table.drop("query", strict=False)
+    else:
+        ids = {query: id_of_query(query) for query in table["query"].unique()}
+        table = table.with_columns(topic=pl.col("query").replace(ids))
+    if not form.is_complete(table.columns):
+        value = form.value_of_place(pl.int_range(1, pl.len() + 1).over("topic"))
+        table = table.with_columns(**{form.values[0]: value}).cast({form.values[0]: pl.String})
+    return table.with_columns(trec_ids(table["topic"]), trec_ids(table["doc"]))
+
+
+def refuse_bad_numbers(source: Source, table: pl.DataFrame, role: str, wrong: pl.Expr) -> None:
+    """Raise for a value that is `wrong`, or whose comma may separate either decimals or thousands."""
+    text = pl.col(role)
+    has_comma = text.str.contains(",", literal=True)
+    if table.select(has_comma.any() & ~has_comma.all()).item():
+        may_be_thousands = text.filter(has_comma).str.contains(r"^[1-9]\d{0,2},\d{3}$").all()
+        wrong |= has_comma & may_be_thousands
+    remedy = "Write it like 2 or 0.5. An id with a space shifts the columns."
+    refuse(
+        source,
+        table,
+        wrong,
+        lambda row: f"the {role} {excerpt(row[role])} is not a number. {remedy}",
+    )
+
+
+def _table(source: Source, form: PairFormat, roles: Roles) -> pl.DataFrame:
+    def is_header(columns: Sequence[str]) -> bool:
+        return not roles.absent_from(columns) and form.is_complete(roles.find(columns, form.names))
+
+    def is_table_header(columns: Sequence[str]) -> bool:
+        # Below TREC's own header, tabs and spaces may be mixed.
+        is_trec = list(columns[1:2]) == ["Q0"] and "\t" in source.head
+        return not is_trec and is_header(columns)
+
+    if _is_nested(value := rows.json_value(source)):
+        roles.check_unused(source, "JSON that is nested by topic")
+        return _text_table(["topic", "doc", form.values[0]], _nested_pairs(value, form))
+    if named := rows.named_rows(source, is_table_header):
+        return _named(source, named, form, roles)
+    header, table = read_columns(source, len(roles.in_order) or None)
+    if roles.in_order:
+        return _in_order(source, table, roles.in_order, form.option)
+    is_trec_run = header[1:2] == ["Q0"] and len(header) == 6  # may have spare columns
+    if is_header(header) and len(header) == width_of(table) < 7 and (roles or not is_trec_run):
+        found = _columns(source, header, form, roles)
+        role_of = {column: role for role, column in found.items()}
+        return _in_order(source, table, [role_of.get(name, SKIP) for name in header], "the header")
+    if roles:
+        raise roles.no_header(source)
+    if header and _names_other_columns(source, header, form):
+        raise _unrecognised(source, header, form)
+    return form.recognise(source, table)
+
+
+def _names_other_columns(source: Source, header: list[str], form: PairFormat) -> bool:
+    """Whether a header shows that its columns may not be in any of the usual orders."""
+    is_spreadsheet = rows.header_delimiter(source, header.__eq__) not in (None, "\t")
+    if is_spreadsheet or (rows.find_column(header, ["rank"]) and "rank" not in form.names):
+        return True
+    found = Roles(form.option, (), {}).find(header, form.names)
+    first_role = next((role for role, column in found.items() if column == header[0]), "topic")
+    return first_role not in ("topic", "query") or header[-1] in (
+        found.get("doc"),
+        found.get("query"),
+    )
+
+
+def _unrecognised(source: Source, columns: Collection[str], form: PairFormat) -> LexsieveError:
+    return source.error(
+        None,
+        f"the columns {some(columns, 20)} are not recognised as {form.needs}. "
+        f"Name them with {form.option}, as in topic=NAME,doc=NAME,{form.values[0]}=NAME.",
+    )
+
+
+def _in_order(source: Source, table: pl.DataFrame, order: Sequence[str], by: str) -> pl.DataFrame:
+    problem = f"not {len(order)} columns, as {by} has. Give every line the same columns, and every column a role."
+    refuse(source, table, is_not_of_width(len(order)), lambda _: problem)
+    columns = {role: f"c{place}" for place, role in enumerate(order) if role != SKIP}
+    return table.select("line", **columns)
+
+
+def _is_nested(value: Any) -> bool:
+    """Whether JSON is {topic: {doc: value}} or {topic: [doc, …]}."""
+
+    def is_flat(documents: Any) -> bool:
+        items = documents.values() if isinstance(documents, dict) else documents
+        return isinstance(documents, dict | list) and {dict, list}.isdisjoint(map(type, items))
+
+    if not isinstance(value, dict) or rows.find_column(value, DOC_NAMES):
+        return False
+    return all(map(is_flat, value.values()))
+
+
+def _nested_pairs(topics: dict[str, Any], form: PairFormat) -> Iterator[tuple[Any, ...]]:
+    for topic, documents in topics.items():
+        if isinstance(documents, list):
+            pairs = [(doc, form.value_of_place(place)) for place, doc in enumerate(documents, 1)]
+        else:
+            pairs = documents.items()
+        yield from ((None, topic, rows.text_of(doc), rows.text_of(value)) for doc, value in pairs)
+
+
+def _named(source: Source, numbered: rows.Rows, form: PairFormat, roles: Roles) -> pl.DataFrame:
+    first = next(numbered, None)
+    if first is None:
+        return _text_table(["topic", "doc", form.values[0]], iter([]))
+    found = _columns(source, list(first[1]), form, roles)
+    records = (
+        (line, *(typed_text(rows.text_of(row.get(column))) for column in found.values()))
+        for line, row in itertools.chain([first], numbered)
+    )
+    return _text_table(list(found), records)
+
+
+def _columns(source: Source, header: list[str], form: PairFormat, roles: Roles) -> dict[str, str]:
+    """The name of each role's column."""
+    roles.check_named(source, header)
+    found = roles.find(header, form.names)
+    if not form.is_complete(found):
+        raise _unrecognised(source, header, form)
+    if form.values[0] not in roles.by_name:
+        form.check_header(source, header, found)
+    _mention_rivals(source, header, found, form, roles)
+    return found
+
+
+def _mention_rivals(
+    source: Source, header: list[str], found: dict[str, str], form: PairFormat, roles: Roles
+) -> None:
+    """Say which column was taken where another could have the same role."""
+    spare = [column for column in header if column not in found.values()]
+    for role in ("doc", form.values[0]):
+        if role in roles.by_name or rows.plain(found.get(role, "")) in ("", "docno"):
+            continue
+        rivals = [column for column in spare if rows.find_column([column], form.names[role])]
+        if rows.plain(found[role]) == "id":
+            rivals = [column for column in spare if rows.plain(column).endswith("id")]
+        if rivals:
+            log.warning(
+                "Took the %s from the column %r of %s, not %s. %s %s=NAME chooses another.",
+                *(role, found[role], source.name, some(rivals), form.option, role),
+            )
+
+
+def _text_table(roles: list[str], records: Iterator[tuple[Any, ...]]) -> pl.DataFrame:
+    schema = {"line": pl.UInt32()} | dict.fromkeys(roles, pl.String())
+    return pl.DataFrame(records, schema, orient="row")

@@ -1,0 +1,1 @@
+"""Readers of topics and query logs."""

@@ -1,0 +1,93 @@
+"""Topics in JSON that is not simply an object for each topic."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from lexsieve.core.errors import some
+from lexsieve.data.readers.roles import TOPIC_NAMES, Roles, names
+from lexsieve.data.readers.topics.fields import ID_NAMES, TEXT_NAMES
+from lexsieve.io.rows import Row, Rows, find_column, json_value, text_of
+from lexsieve.io.source import Source
+
+NO_LINE = 0  # a part of one JSON value has no line of its own
+
+
+def nested_rows(source: Source, roles: Roles) -> Rows | None:
+    """A row for each topic of a file that is one JSON value, or None if `named_rows` reads it."""
+    value = _unwrapped(json_value(source))
+    known_keys = (*TEXT_NAMES, *ID_NAMES, *roles.by_name.values())
+    if isinstance(value, list):
+        return _listed_rows(source, value, roles)
+    if not isinstance(value, dict) or _wraps_rows(value):
+        return None
+    is_log = all(isinstance(item, int | float) for item in value.values())
+    if is_log or not find_column(value, known_keys):
+        return _keyed_rows(source, value, roles)
+    return ((NO_LINE, row) for row in _records(value))
+
+
+def _unwrapped(value: Any) -> Any:
+    """The topics of an object that also holds other things, such as a corpus or a version."""
+    if not isinstance(value, dict) or find_column(value, TOPIC_NAMES):
+        return value
+    inner = value.get(find_column(value, names("queries topics questions")) or "")
+    return inner if isinstance(inner, dict | list) else value
+
+
+def _wraps_rows(value: Row) -> bool:
+    return not find_column(value, ID_NAMES) and any(map(is_table, value.values()))
+
+
+def is_table(value: Any) -> bool:
+    return bool(value) and isinstance(value, list) and all(isinstance(row, dict) for row in value)
+
+
+def _records(value: Row) -> Iterator[Row]:
+    """The rows of an object that is one topic, or a table by columns as pandas writes it."""
+    columns = {
+        name: dict(enumerate(cells)) if isinstance(cells, list) else cells
+        for name, cells in value.items()
+    }
+    if not all(isinstance(cells, dict) for cells in columns.values()):
+        yield value
+        return
+    for key in next(iter(columns.values())):
+        yield {name: cells.get(key) for name, cells in columns.items()}
+
+
+def _keyed_rows(source: Source, value: Row, roles: Roles) -> Rows:
+    """The rows of {id: query}, {id: {field: text}} or {query: count}."""
+    for key, item in value.items():
+        if isinstance(item, dict):
+            yield NO_LINE, item if find_column(item, ID_NAMES) else {"id": key} | item
+            continue
+        if isinstance(item, list):
+            raise source.error(
+                None, f"{some([key])} holds a list. Write the JSON as {{id: query}}."
+            )
+        roles.check_unused(source, "this JSON")
+        is_count = isinstance(item, int | float)
+        yield NO_LINE, {"query": key, "count": item} if is_count else {"id": key, "query": item}
+
+
+def _listed_rows(source: Source, items: list[Any], roles: Roles) -> Rows:
+    """The rows of a JSON list of topics or of queries."""
+    for place, item in enumerate(items, 1):
+        if isinstance(item, str):
+            roles.check_unused(source, "a JSON list of queries")
+        elif not isinstance(item, dict):
+            raise source.error(None, f"item {place} is neither an object nor a query. Make it one.")
+        yield NO_LINE, {"query": item} if isinstance(item, str) else item
+
+
+def with_turns(numbered: Rows) -> Rows:
+    """Each turn of a conversation is a topic, numbered 7_1, 7_2 as in CAsT."""
+    for line, row in numbered:
+        turns = row.get("turn") or row.get("turns", [])
+        if not is_table(turns):
+            yield line, row
+            continue
+        conversation = text_of(row.get(find_column(row, ID_NAMES) or ""))
+        for turn in turns:
+            place = text_of(turn.get("number", turn.get("turn_id")))
+            yield line, turn | {"_id": f"{conversation}_{place}"}

@@ -1,0 +1,161 @@
+"""Topics in the tagged markup or XML of any track."""
+
+import html
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import chain
+
+from lexsieve.core.progress import log
+from lexsieve.data.readers.roles import Roles
+from lexsieve.data.readers.topics.fields import FIELDS, ID_NAMES, shortest_text
+from lexsieve.io.rows import Row, Rows, find_column, is_json, plain
+from lexsieve.io.sgml import MARKUP, elements, pieces, unescape
+from lexsieve.io.source import Source
+
+LABELS = {"num": "Number", "title": "Topic", "desc": "Description", "narr": "Narrative"}
+LABELS |= {
+    "smry": "Summary",
+    "con": r"Concepts?(?:\(s\))?",
+    "def": r"Definitions?(?:\(s\))?",
+    "dom": "Domain",
+}
+KNOWN_NAMES = {*ID_NAMES, *chain.from_iterable(FIELDS.values())}
+ID_TAGS = (*ID_NAMES, "docno", "no", "nr")
+OTHER_ID = re.compile(r".*(id|no|nr|num|number)|q|n")
+TREC_TOPIC = re.compile(r"<(top|topic)[\s>]", re.IGNORECASE)
+ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
+CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[|\]\]>).)*+)\]\]>", re.DOTALL)
+LANGUAGE = re.compile(r"^[a-z]{1,3}-")  # as in CLEF's <EN-title>
+OWN_TEXT = "text"  # the name of what is in the topic but in none of its elements
+
+
+def is_markup(source: Source, roles: Roles) -> bool:
+    """Whether the topics are tagged. Roles in order say that a first tag is part of a query."""
+    start = source.head[:10_000].lstrip()
+    if start.startswith(("<?", "<!")) or (TREC_TOPIC.search(start) and not is_json(source)):
+        return True
+    return bool(MARKUP.match(start)) and not roles.in_order
+
+
+def markup_rows(source: Source, roles: Roles, fields: Sequence[str]) -> Rows:
+    """A row for each topic, with its attributes and the text of its elements by name."""
+    id_names = [roles.by_name["id"]] if "id" in roles.by_name else ID_TAGS
+    record = _record_name(source, id_names)
+    topics = [
+        (line, _attributes(attributes), _parts(markup))
+        for line, attributes, markup in elements(source, record, must_close=False)
+    ]
+    columns = list(dict.fromkeys(name for _, own, parts in topics for name in (*own, *parts)))
+    roles.check_named(source, columns)
+    if "count" in roles.by_name:
+        raise source.error(None, f"tagged topics have no counts. Take count out of {roles.option}.")
+    title = roles.find(columns, {}).get("query")
+    if not title and not find_column(columns, FIELDS["title"]):
+        title = _stand_in_for_title(source, [parts for _, _, parts in topics], fields)
+    for line, attributes, parts in topics:
+        row = attributes | parts
+        id_column = _id_column(row, id_names)
+        row["_id"] = row[id_column] if id_column else ""
+        yield line, row | ({"title": row.get(title, "")} if title else {})
+
+
+def _stand_in_for_title(source: Source, topics: list[Row], fields: Sequence[str]) -> str | None:
+    """The shortest text. A description may be the default query, but never a title asked for."""
+    name = shortest_text(topics)
+    if not name or (fields and ("title" not in fields or plain(name) in KNOWN_NAMES)):
+        return None
+    log.warning(
+        "%s has no title, so <%s>, its shortest text, serves as one. --topic-fields chooses others.",
+        *(source.name, name),
+    )
+    return name
+
+
+def _id_column(columns: Row, id_names: Sequence[str]) -> str | None:
+    others = (name for name, text in columns.items() if _may_be_id(name) and len(text.split()) == 1)
+    return find_column(columns, id_names) or next(others, None)
+
+
+def _may_be_id(name: str) -> bool:
+    return bool(OTHER_ID.fullmatch(plain(name)))
+
+
+def _record_name(source: Source, id_names: Sequence[str]) -> str:
+    """A pattern for the element that holds one topic: the outermost that repeats and has an id."""
+    head = source.head[:200_000]
+    if re.search(r"<html[\s>]", head[:1000], re.IGNORECASE):
+        raise source.error(None, "this is a web page, not topics. Download the file itself.")
+    opened, with_id, still_open = Counter[str](), dict[str, None](), list[str]()
+    for tag in MARKUP.finditer(head):
+        name = (tag[2] or "").lower()
+        if tag[1] and name in still_open[-1:]:
+            still_open.pop()
+        elif name and not tag[1]:
+            opened[name] += 1
+            if _id_column(_attributes(tag[3]), id_names):
+                with_id[name] = None
+            elif (
+                still_open
+                and name != "topic"
+                and (_may_be_id(name) or find_column([name], id_names))
+            ):
+                with_id[still_open[-1]] = None
+            still_open.append(name)
+    has_topic_inside = "topic" not in with_id and any(opened[name] > 1 for name in with_id)
+    if opened["top"]:
+        return "top"
+    if opened["topic"] and not has_topic_inside:
+        return "topic"
+    if not with_id:
+        raise source.error(
+            None,
+            "no element of this markup has a topic's id. Name the attribute or element that "
+            "holds it with --topic-columns id=NAME.",
+        )
+    return re.escape(next((name for name in with_id if opened[name] > 1), next(iter(with_id))))
+
+
+def _attributes(text: str) -> Row:
+    return {name.lower(): unescape("".join(value)) for name, *value in ATTRIBUTE.findall(text)}
+
+
+def _parts(markup: str) -> Row:
+    """The text of each element. One that is never closed ends at the next tag, as in TREC."""
+    tags = list(pieces(CDATA.sub(lambda section: html.escape(section[1]), markup)))
+    closed = {tag[1:] for tag, _ in tags if tag.startswith("/")}
+    texts, enclosing, unclosed = defaultdict[str, list[str]](list), dict[str, None](), ""
+    for tag, text in tags:
+        if tag.startswith("/"):
+            enclosing.pop(tag[1:], None)
+            unclosed = ""
+        elif tag in closed:
+            enclosing[tag], unclosed = None, ""
+        elif tag:  # a comment does not end an element
+            unclosed = tag
+        owners = [*enclosing, unclosed] if unclosed else list(enclosing)
+        for name in owners or [""]:
+            texts[name].append(text)
+    own_text = " ".join(texts.pop("", [])).strip()
+    parts = {_usual_name(name, texts): " ".join(text) for name, text in texts.items()}
+    if own_text and not find_column(parts, FIELDS["title"]):
+        parts[OWN_TEXT] = own_text
+    return {name: _plain_text(name, text) for name, text in parts.items()}
+
+
+def _usual_name(name: str, siblings: Row) -> str:
+    """An element's name without its language, unless the topic has it in several."""
+    bare = LANGUAGE.sub("", name)
+    if bare == name or bare not in KNOWN_NAMES:
+        return name
+    is_alone = sum(LANGUAGE.sub("", sibling) == bare for sibling in siblings) == 1
+    return bare if is_alone else name
+
+
+def _plain_text(name: str, text: str) -> str:
+    if name in LABELS:
+        text = re.sub(rf"^\s*{LABELS[name]}\s*:", "", text, flags=re.IGNORECASE)
+    text = unescape(text)
+    if re.search(r"</[a-zA-Z]\w*>", text):  # ARQMath's questions are escaped HTML
+        text = unescape(" ".join(between for _, between in pieces(text)))
+    return text.strip()

@@ -1,0 +1,196 @@
+"""Topics: each one's id and query, from any layout of topics or of a query log."""
+
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from lexsieve.core.errors import InputError, LexsieveError, excerpt, some, unknown
+from lexsieve.core.inputs import FilePath, listed
+from lexsieve.core.progress import log
+from lexsieve.data.ids import id_of_query, trec_id
+from lexsieve.data.readers.roles import Roles
+from lexsieve.data.readers.smart import is_smart, smart_rows
+from lexsieve.data.readers.topics.fields import COUNT, FIELDS, ID_NAMES, count_of
+from lexsieve.data.readers.topics.lines import line_rows
+from lexsieve.data.readers.topics.markup import is_markup, markup_rows
+from lexsieve.data.readers.topics.tables import table_rows
+from lexsieve.data.topics import Topics
+from lexsieve.io.rows import Row, Rows, find_column, text_of
+from lexsieve.io.source import Source
+
+__all__ = ["FIELDS", "Topics", "id_of_query", "queries_of", "read_topics"]
+
+SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\b[A-Z]\.)\s+(?=[A-Z0-9(\"])|\n[ \t]*\n")
+UNWANTED = re.compile(
+    r"\bNOT\b|(?i:\b(irrelevant|non-?relevant|excluded?|(not|nor|never|neither)\W+(\w+\W+){0,4}?(relevant|of\s+interest|wanted))\b)"
+)
+
+
+class _Topic(NamedTuple):
+    line: int
+    id: str
+    query: str
+    fields: list[str]  # those of the chosen fields that it has
+    asked: float | None  # None where a repeat is not one more search
+
+
+def read_topics(
+    paths: FilePath | Sequence[FilePath],
+    topic_fields: Sequence[str] = (),
+    encoding: str | None = None,
+    clean_topics: bool = False,
+    topic_columns: Sequence[str] = (),
+) -> Topics:
+    """Each topic's id and query, the query being `topic_fields` joined."""
+    roles = Roles.parse("--topic-columns", topic_columns, ("id", "query", "count"))
+    fields = listed(topic_fields)
+    queries, topics, names, smart = dict[str, str](), list[_Topic](), [], False
+    for path in listed(paths):
+        with Source(path, encoding) as source:
+            smart = is_smart(source)
+            own = list(_topics(_rows(source, roles, fields), fields, source.name, clean_topics))
+        own = _without_total(own, source.name)
+        queries = _added(queries, own, source.name)
+        topics += own
+        names.append(source.name)
+    _refuse_unused(fields, topics, ", ".join(names))
+    asked = defaultdict[str, float](float)
+    for topic in topics:
+        if topic.asked is not None:
+            asked[topic.id] += topic.asked
+    counts = {name: asked.get(name, 1.0) for name in queries}
+    if any(count != 1 for count in counts.values()):
+        log.warning(
+            "%s is a log of %d distinct queries. Each counts once, however often it was asked.",
+            *(", ".join(names), len(queries)),
+        )
+    return Topics(queries, ", ".join(names), smart, counts)
+
+
+def queries_of(
+    numbered: Rows, fields: Sequence[str], source: str, clean: bool, earlier: dict[str, str]
+) -> dict[str, str]:
+    """The `earlier` queries and those of these rows, by id."""
+    topics = list(_topics(numbered, fields, source, clean))
+    queries = _added(earlier, topics, source)
+    _refuse_unused(fields, topics, source)
+    return queries
+
+
+def cleaned(text: str) -> str:
+    """As in the categories paper: without "relevant", "query", and sentences on what is not wanted."""
+    wanted = (sentence for sentence in SENTENCE_END.split(text) if not UNWANTED.search(sentence))
+    return re.sub(r"(?i)\b(relevant|query)\b", "", " ".join(wanted))
+
+
+def _rows(source: Source, roles: Roles, fields: Sequence[str]) -> Rows:
+    if is_smart(source):
+        roles.check_unused(source, "SMART's layout")
+        return _smart_rows(source)
+    if is_markup(source, roles):
+        return markup_rows(source, roles, fields)
+    return table_rows(source, roles) or line_rows(source, roles)
+
+
+def _smart_rows(source: Source) -> Rows:
+    for line, row in smart_rows(source):
+        query = f"{row['title']} {row['text']}"
+        if query.strip() or row["id"] != "0":  # CACM ends with an empty `.I 0`
+            yield line, {"id": row["id"], "query": query}
+
+
+def _topics(numbered: Rows, fields: Sequence[str], source: str, clean: bool) -> Iterator[_Topic]:
+    fields, blank = tuple(fields) or ("title",), 0
+    for line, row in numbered:
+        id_column, text_columns = _columns(tuple(row), fields)
+        texts = [_first_text(row, choices) for choices in text_columns]
+        query = _joined(texts)
+        name = trec_id(text_of(row[id_column]).strip()) if id_column else id_of_query(query)
+        if not query and not id_column and any(text_columns):
+            blank += 1
+            continue
+        if not query:
+            raise _without_query(source, line, name, row, fields)
+        if not name:
+            raise InputError(source, line, "this topic has no id. Give it one.")
+        present = list(itertools.compress(fields, texts))
+        try:
+            asked = count_of(row[COUNT]) if COUNT in row else None if id_column else 1.0
+        except ValueError:
+            problem = f"the count {excerpt(text_of(row[COUNT]))} is not a plain number."
+            raise InputError(source, line, f"{problem} Mend it, or see --topic-columns.") from None
+        query = _joined(list(map(cleaned, texts))) if clean else query
+        yield _Topic(line, name, query, present, asked)
+    if blank:
+        log.warning("Skipped %d row(s) of %s that have no query.", blank, source)
+
+
+def _without_total(topics: list[_Topic], source: str) -> list[_Topic]:
+    """The topics without the row in which a report adds up its counts."""
+    half = sum(topic.asked or 0 for topic in topics) / 2
+    kept = [t for t in topics if t.asked != half or t.query.lower() not in ("total", "grand total")]
+    if len(kept) < len(topics):
+        log.warning("Skipped the total of %s.", source)
+    return kept
+
+
+def _refuse_unused(fields: Sequence[str], topics: list[_Topic], source: str) -> None:
+    """Refuse a chosen field that no topic has. One of several files may lack it, as TREC's do."""
+    used = {name for topic in topics for name in topic.fields}
+    for name in fields:
+        if name not in used and name not in FIELDS:
+            raise unknown("topic field", name, FIELDS)
+        if name not in used:
+            raise InputError(source, None, f"no topic has a {name}. Take it out of --topic-fields.")
+
+
+def _added(earlier: dict[str, str], topics: list[_Topic], source: str) -> dict[str, str]:
+    if not topics:
+        raise InputError(source, None, "no topics. Check the path.")
+    queries = dict(earlier)
+    for line, name, query, *_ in topics:
+        if queries.setdefault(name, query).casefold() != query.casefold():
+            remedy = "Give each its own id, or name the columns, as in --topic-columns count,query."
+            raise InputError(source, line, f"a second topic {excerpt(name)}. {remedy}")
+    return queries
+
+
+@lru_cache(maxsize=64)
+def _columns(
+    header: tuple[str, ...], fields: tuple[str, ...]
+) -> tuple[str | None, list[list[str]]]:
+    """The id's column, and for each field the columns that may hold it. A field may be any column."""
+    found = ([find_column(header, [name]) for name in FIELDS.get(f, [f])] for f in fields)
+    return find_column(header, ID_NAMES), [list(filter(None, columns)) for columns in found]
+
+
+def _first_text(row: Row, columns: list[str]) -> str:
+    return next(filter(None, (text_of(row[column]).strip() for column in columns)), "")
+
+
+def _joined(texts: list[str]) -> str:
+    return " ".join(" ".join(texts).replace("\0", " ").split())
+
+
+def _without_query(
+    source: str, line: int, name: str, row: Row, fields: Sequence[str]
+) -> LexsieveError:
+    for chosen in fields:
+        if chosen not in FIELDS and not find_column(row, [chosen]):
+            own = (column for column in row if not column.startswith("_"))
+            return unknown("topic field", chosen, dict.fromkeys([*FIELDS, *own]))
+    _, choices = _columns(tuple(row), tuple(FIELDS))
+    present = [f for f, columns in zip(FIELDS, choices, strict=True) if _first_text(row, columns)]
+    others = [key for key, value in row.items() if text_of(value).strip() and key[:1] != "_"]
+    if present:
+        remedy = f"Choose --topic-fields from {','.join(present)}."
+    elif others:
+        remedy = (
+            f"Give it a query, or name one of {some(others, 20)} with --topic-columns query=NAME."
+        )
+    else:
+        remedy = "Give it a query."
+    return InputError(source, line, f"topic {excerpt(name)} has no {' or '.join(fields)}. {remedy}")

@@ -1,0 +1,101 @@
+"""Topics with named columns: tables, query logs with a header, and JSON of any nesting."""
+
+import itertools
+from collections.abc import Sequence
+from functools import partial
+
+from lexsieve.data.ids import id_of_query
+from lexsieve.data.readers.roles import DOC_NAMES, GRADE_NAMES, QUERY_NAMES, TOPIC_NAMES, Roles
+from lexsieve.data.readers.topics.fields import (
+    COUNT,
+    COUNT_NAMES,
+    FIELDS,
+    ID_NAMES,
+    LOOSE_QUERY_NAMES,
+    TEXT_NAMES,
+)
+from lexsieve.data.readers.topics.json_shapes import is_table, nested_rows, with_turns
+from lexsieve.io import rows
+from lexsieve.io.rows import Row, Rows, find_column, plain, text_of
+from lexsieve.io.source import Source
+
+SURE_QUERY_NAMES = (*QUERY_NAMES, "question")
+KEYS = {"id": "_id", "query": "title", "count": COUNT}
+SAMPLE_ROWS = 1000
+
+
+def table_rows(source: Source, roles: Roles) -> Rows | None:
+    """A row for each topic, or None if the file has no named columns."""
+    is_header = partial(_is_header, source, roles)
+    named = nested_rows(source, roles) or rows.named_rows(source, is_header)
+    return named and _with_roles(source, with_turns(named), roles)
+
+
+def _is_header(source: Source, roles: Roles, columns: Sequence[str]) -> bool:
+    if roles.absent_from(columns) or (roles.in_order and source.head):
+        return False
+    if "query" in roles.by_name:
+        return True
+    filled = [column for column in columns if column]
+    if len(filled) == 1:  # lower down, `keyword` is one more query of a list
+        first_line = source.head[:1000].lstrip().partition("\n")[0]
+        is_first = not source.head or plain(first_line) == plain(filled[0])
+        known = (*SURE_QUERY_NAMES, "keyword", "keywords", "text") if is_first else QUERY_NAMES[:2]
+        return bool(find_column(filled, known))
+    if len(filled) == 2 and any(character.isdigit() for character in "".join(filled)):
+        return False  # `query<TAB>30` is a line of a log
+    has_key = roles.find(filled, {"id": ID_NAMES, "count": COUNT_NAMES})
+    return bool(find_column(filled, TEXT_NAMES if has_key else (*SURE_QUERY_NAMES, "keyword")))
+
+
+def _with_roles(source: Source, numbered: Rows, roles: Roles) -> Rows:
+    """The rows with their id, query and count under the names that the reader of topics prefers."""
+    sample = list(itertools.islice(numbered, SAMPLE_ROWS))
+    header = list(dict.fromkeys(column for _, row in sample for column in row))
+    if sample:
+        roles.check_named(source, header)
+    found, hidden = _columns(header, [row for _, row in sample], roles)
+    is_listed_once = _is_judged(header) and "id" not in found
+    for line, row in itertools.chain(sample, numbered):
+        # In SQuAD's layout, the only title is an article's.
+        if (
+            not found
+            and not find_column(row, SURE_QUERY_NAMES)
+            and any(map(is_table, row.values()))
+        ):
+            raise source.error(None, "this JSON nests its topics. Write one object for each topic.")
+        topic = {column: value for column, value in row.items() if column not in hidden}
+        topic |= {KEYS[role]: row.get(column) for role, column in found.items()}
+        if is_listed_once and (query := text_of(topic.get("title")).strip()):
+            topic["_id"] = id_of_query(query)  # its rows are judgements, not repeated searches
+        yield line, topic
+
+
+def _columns(header: list[str], sample: list[Row], roles: Roles) -> tuple[dict[str, str], set[str]]:
+    """The column of each role, and the columns that must not pass for an id or a query.
+
+    In a table that also holds documents, `id`, `title` and `text` may be the document's.
+    """
+    has_documents = _is_judged(header) or find_column(header, DOC_NAMES)
+    has_title = find_column(header, FIELDS["title"])
+    query_names = SURE_QUERY_NAMES if has_documents else () if has_title else LOOSE_QUERY_NAMES
+    count_names = () if find_column(header, DOC_NAMES) else COUNT_NAMES
+    id_names = (*TOPIC_NAMES, *ID_NAMES) if has_documents else ID_NAMES
+    found = roles.find(header, {"id": id_names, "query": query_names, "count": count_names})
+    if _is_judged(header) and "id" not in roles.by_name and not _ids_follow_queries(sample, found):
+        del found["id"]
+    overruled = {*map(plain, ID_NAMES), *(FIELDS["title"] if "query" in found else ())}
+    return found, {column for column in header if plain(column) in overruled}
+
+
+def _is_judged(header: list[str]) -> bool:
+    """Whether a column holds grades, as `rating` or `median_relevance` does."""
+    return any(plain(column).endswith(GRADE_NAMES[1:]) or column == "score" for column in header)
+
+
+def _ids_follow_queries(sample: list[Row], found: dict[str, str]) -> bool:
+    """Whether a bare `id` column is the query's, and not the row's or the document's."""
+    if "query" not in found or plain(found.get("id", "")) != "id":
+        return True
+    pairs = {(text_of(row.get(found["id"])), text_of(row.get(found["query"]))) for row in sample}
+    return len(pairs) == len(dict(pairs)) == len({query for _, query in pairs})

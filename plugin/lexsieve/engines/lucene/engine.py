@@ -1,0 +1,69 @@
+"""Lucene, set up as Anserini sets it up, from the jar that pyserini bundles."""
+
+import importlib.util
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import ClassVar
+
+from lexsieve.core.errors import LexsieveError
+from lexsieve.engines.base import Batch, Engine, Hits, IndexSize, bytes_in
+from lexsieve.engines.jvm.process import Jvm
+from lexsieve.engines.settings import EngineSettings
+
+
+def anserini_jar() -> Path:
+    """Found without importing pyserini, which would load torch and use the network."""
+    spec = importlib.util.find_spec("pyserini")
+    jars = (
+        sorted(Path(spec.origin).parent.glob("resources/jars/anserini*.jar"))
+        if spec and spec.origin
+        else []
+    )
+    if not jars:
+        raise LexsieveError(
+            "the Lucene engine needs pyserini's jar: pip install --no-deps pyserini"
+        )
+    return jars[-1]
+
+
+class Lucene(Engine):
+    name = "lucene"
+    models: ClassVar[Mapping[str, Mapping[str, float]]] = {
+        "bm25": {"k1": 0.9, "b": 0.4},
+        "qld": {"mu": 1000},
+        "tfidf": {},
+    }
+    stemmers = ("porter", "krovetz", "none")
+
+    def __init__(self, settings: EngineSettings | None = None) -> None:
+        super().__init__(settings)
+        self._jar = anserini_jar()
+        host = "lexsieve.engines.lucene.host:LuceneHost"
+        self._jvm = Jvm(
+            host, str(self._jar), self.stemmer, self.settings.stopwords, self.settings.language
+        )
+
+    def version(self) -> str:
+        return self._jar.stem.removesuffix("-fatjar")
+
+    def start(self) -> None:
+        self._jvm.start()
+
+    def close(self) -> None:
+        self._jvm.close()
+
+    def build(self, batches: Iterable[Batch], folder: Path) -> IndexSize:
+        path = str(folder.resolve())
+        self._jvm.call("create", path)
+        for batch in batches:
+            self._jvm.call("add", path, batch.ids, batch.contents, batch.descriptor_tokens())
+        return IndexSize(self._jvm.call("finish", path), bytes_in(folder))
+
+    def search(self, folder: Path, queries: Sequence[str], depth: int) -> list[Hits]:
+        found = self._jvm.call(
+            "search", str(folder.resolve()), queries, depth, self.model, self.parameters
+        )
+        return [Hits(*hits) for hits in found]
+
+    def terms(self, text: str) -> list[str]:
+        return self._jvm.call("terms", text)

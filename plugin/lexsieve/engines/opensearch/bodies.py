@@ -1,0 +1,145 @@
+"""The JSON of OpenSearch's mappings and queries: ours by default, or a team's own."""
+
+import copy
+import json
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from lexsieve.core.errors import InputError
+from lexsieve.core.inputs import FilePath
+from lexsieve.io.source import Source
+
+Body = dict[str, Any]
+CONTENTS = "contents"
+DESCRIPTORS = "descriptors"
+POSITION = "lexsieve_position"
+ORIGINAL = "_original"
+MOST_HITS = 1_000_000
+PLACEHOLDER = re.compile(r"\{\{\s*query\s*\}\}|#\$query##")
+DEFAULT_QUERY = {"query": {"match": {CONTENTS: "{{query}}"}}}
+# What a cluster reports about an index, or what would tie ours to a team's live ones.
+NOT_COPIED = re.compile(
+    r"(uuid|creation_date|provided_name|version|blocks|plugins|opendistro|lifecycle|resize)(\.|$)"
+)
+
+
+def read_body(path: FilePath) -> Body:
+    with Source(path) as source:
+        try:
+            body = json.loads(source.text())
+        except ValueError as error:
+            raise source.error(
+                getattr(error, "lineno", None), "not valid JSON. Correct it."
+            ) from None
+        if not isinstance(body, dict):
+            raise source.error(1, "not a JSON object. Correct it.")
+    return body
+
+
+def read_mapping(path: FilePath) -> Body:
+    """The body of a PUT of an index, the reply to a GET, or just its mappings. Aliases are dropped."""
+    body = read_body(path)
+    if (
+        len(body) == 1
+        and isinstance(inner := next(iter(body.values())), dict)
+        and "mappings" in inner
+    ):
+        body = inner
+    if not {"mappings", "settings"} & set(body):
+        body = {"mappings": body}
+    settings = {key.removeprefix("index."): value for key, value in _flat(body.get("settings", {}))}
+    return {
+        "settings": {k: v for k, v in settings.items() if not NOT_COPIED.match(k)},
+        "mappings": body.get("mappings", {}),
+    }
+
+
+def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterable[tuple[str, Any]]:
+    for key, value in settings.items():
+        yield from (
+            _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+        )
+
+
+def default_mapping(stemmer: str, stopwords: Iterable[str] | None, language: str | None) -> Body:
+    """OpenSearch's `english` analyser, spelt out so that its parts can be changed."""
+    analyser: Body = {"type": language}
+    if not language:
+        stemming = {"porter": ["porter_stem"], "krovetz": ["kstem"], "none": []}[stemmer]
+        analyser = {
+            "tokenizer": "standard",
+            "filter": ["possessive", "lowercase", "stop_list", *stemming],
+        }
+    filters = {
+        "possessive": {"type": "stemmer", "language": "possessive_english"},
+        "stop_list": {
+            "type": "stop",
+            "stopwords": "_english_" if stopwords is None else list(stopwords) or "_none_",
+        },
+    }
+    text = {"match_mapping_type": "string", "mapping": {"type": "text", "index_options": "freqs"}}
+    return {
+        "settings": dict(
+            _flat({"analysis": {"analyzer": {"default": analyser}, "filter": filters}})
+        ),
+        "mappings": {"date_detection": False, "dynamic_templates": [{"text": text}]},
+    }
+
+
+def analysis_of(mapping: Body) -> Body:
+    """The analyser of a `default_mapping`, as a request to analyse text names it."""
+    settings = mapping["settings"]
+    if language := settings.get("analysis.analyzer.default.type"):
+        return {"analyzer": language}
+    filters = [
+        {key.rpartition(".")[2]: v for key, v in settings.items() if f".filter.{name}." in key}
+        or name
+        for name in settings["analysis.analyzer.default.filter"]
+    ]
+    return {"tokenizer": "standard", "filter": filters}
+
+
+def study_mapping(mapping: Body, mark: Body) -> Body:
+    """The mapping for an index that is built once, and searched deeply."""
+    mapping = shipping_mapping(mapping, ())
+    fixed = {"number_of_replicas": 0, "refresh_interval": -1, "max_result_window": MOST_HITS}
+    mapping["settings"] = {"number_of_shards": 1, **mapping["settings"], **fixed}
+    mapping["mappings"]["_meta"] = mark
+    mapping["mappings"]["properties"][POSITION] = {"type": "integer", "index": False}
+    return mapping
+
+
+def shipping_mapping(mapping: Body, fields: Iterable[str]) -> Body:
+    """The mapping with a place for each field's original text, which is stored and not indexed."""
+    mapping = copy.deepcopy(mapping)
+    properties = mapping["mappings"].setdefault("properties", {})
+    properties.setdefault(DESCRIPTORS, {"type": "keyword"})
+    properties |= {field + ORIGINAL: {"type": "text", "index": False} for field in fields}
+    return mapping
+
+
+def read_template(path: FilePath) -> Body:
+    body = read_body(path)
+    if not PLACEHOLDER.search(json.dumps(body)):
+        raise InputError(path, None, 'no place for the query. Put "{{query}}" where its text goes.')
+    return body if "query" in body else {"query": body}
+
+
+def filled(template: Any, query: str) -> Any:
+    """The template with the query in its strings. The text can become neither JSON nor syntax."""
+    if isinstance(template, str):
+        return PLACEHOLDER.sub(lambda _: query, template)
+    if isinstance(template, list):
+        return [filled(item, query) for item in template]
+    if isinstance(template, dict):
+        return {
+            key: filled(value, _escaped(query) if key.endswith("query_string") else query)
+            for key, value in template.items()
+        }
+    return template
+
+
+def _escaped(query: str) -> str:
+    query = re.sub(r"\b(AND|OR|NOT)\b", lambda word: word[0].lower(), re.sub("[<>]", " ", query))
+    return re.sub(r'[-+=&|!(){}\[\]^"~*?:\\/]', r"\\\g<0>", query)
