@@ -5,14 +5,14 @@ import numpy as np
 import lexsieve
 from harness import LABELLED, labelled, table
 from lexsieve.descriptors.calibration import Curve, with_truth
-from lexsieve.descriptors.corpus import Corpus
 from lexsieve.descriptors.sparse import stacked
+from lexsieve.descriptors.training_set import TrainingSet
 from lexsieve.study.collection import Collection
 
 
 def promises(model, test):
     """Precision and recall at each request, and the recall of the best threshold in hindsight."""
-    corpus = Corpus.of(Collection(test, tagger=model.manifest.tagger))
+    corpus = TrainingSet.of(Collection(test, tagger=model.manifest.tagger))
     counts = stacked([model.encoder.encode(words) for words in corpus.words])
     answers = corpus.answers(model.manifest.descriptors)
     total = sum(map(len, corpus.descriptors))

@@ -10,8 +10,8 @@ import numpy as np
 
 import lexsieve
 from harness import LABELLED, STUDIES, collection, table
-from lexsieve.descriptors.corpus import Corpus
 from lexsieve.descriptors.paper import PAPER_ROWS, paper_assignments
+from lexsieve.descriptors.training_set import TrainingSet
 from lexsieve.evaluation.measures import lower_is_better, parse_measures
 from lexsieve.evaluation.statistics import interval
 from lexsieve.study.collection import Collection
@@ -131,7 +131,7 @@ def category_claims(results):
 
 def resampled(files):
     """Precision, recall and F1 of each of the paper's rows: as measured, then in 1,000 resamples."""
-    corpora = [Corpus.of(Collection(collection(name))) for name in files[:2]]
+    corpora = [TrainingSet.of(Collection(collection(name))) for name in files[:2]]
     scores, weights = {}, None
     for key, assigned, gold in paper_assignments(*corpora):
         size = gold.shape[0]

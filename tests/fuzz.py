@@ -15,7 +15,7 @@ from lexsieve.data.readers.documents.reader import read_documents
 from lexsieve.data.readers.pairs.qrels import read_qrels
 from lexsieve.data.readers.pairs.runs import read_run
 from lexsieve.data.readers.vocabulary import read_vocabulary
-from lexsieve.descriptors.bank import read_bank
+from lexsieve.descriptors.term_bank import read_bank
 from lexsieve.rewriting.parser import parse_variants
 from test_compare import CLEAN
 from test_documents import FORMS

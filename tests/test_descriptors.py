@@ -12,8 +12,8 @@ from lexsieve import Document, LexsieveError
 from lexsieve.corpus.shard import Shard, TaggedShard
 from lexsieve.corpus.words import Words, words_of_texts
 from lexsieve.data.readers.documents.reader import read_documents
-from lexsieve.descriptors.occurrences import KINDS, keys_of_texts
-from lexsieve.descriptors.units import Units
+from lexsieve.descriptors.features.occurrences import KINDS, keys_of_texts
+from lexsieve.descriptors.features.units import Units
 from lexsieve.tagging.tagger import TOKENS_ONLY, load_tagger
 from lexsieve.tagging.tagset import BEGINS_PHRASE, IN_PHRASE, TAG_IDS, WORD
 from support import SAMPLE, SAMPLE_DOCS, collection, jsonl, real_study

@@ -50,7 +50,7 @@ def assign(
     **options: Any,
 ) -> None:
     """Suggest descriptors, with the words that caused each."""
-    from lexsieve.descriptors.tables import assignment_lines
+    from lexsieve.reports.descriptors import assignment_lines
 
     sys.stdout.writelines(
         assignment_lines(lexsieve.assign_descriptors(model, documents, **options), format)
@@ -60,7 +60,7 @@ def assign(
 @app.command(cls=o.StrictCommand)
 def rules(model: Model, format: Format = "table") -> None:
     """List a model's rules. As CSV they can be edited, and used as a model."""
-    from lexsieve.descriptors.tables import rules_text
+    from lexsieve.reports.descriptors import rules_text
 
     sys.stdout.write(rules_text(lexsieve.load_descriptor_model(model).rules, format))
 
@@ -77,7 +77,7 @@ def evaluate(
     **options: Any,
 ) -> None:
     """Score a model on documents that have descriptors."""
-    from lexsieve.descriptors.tables import check_format, evaluation_text
+    from lexsieve.reports.descriptors import check_format, evaluation_text
 
     check_format(format)
     sys.stdout.write(
@@ -91,7 +91,7 @@ def evaluate(
 @o.with_options(o.TAGGING, o.LAYOUT)
 def study(train: str, test: str, format: Format = "table", **options: Any) -> None:
     """Repeat the single term paper's experiment."""
-    from lexsieve.descriptors.tables import check_format, paper_text
+    from lexsieve.reports.descriptors import check_format, paper_text
 
     check_format(format)
     sys.stdout.write(paper_text(lexsieve.study_descriptors(train, test, **options), format))

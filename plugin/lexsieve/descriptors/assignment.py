@@ -8,7 +8,7 @@ import polars as pl
 from lexsieve.corpus.shard import TaggedShard
 from lexsieve.corpus.words import Words
 from lexsieve.descriptors.model import DescriptorModel, Policy
-from lexsieve.descriptors.scorer import EVIDENCE
+from lexsieve.descriptors.models.base import EVIDENCE
 from lexsieve.descriptors.sparse import best_of, rows_of
 
 

@@ -10,8 +10,8 @@ from lexsieve.core.arrays import Array
 from lexsieve.core.progress import log, progress
 from lexsieve.corpus.shard import Catalogue, TaggedShard
 from lexsieve.corpus.words import Words
-from lexsieve.descriptors.corpus import no_descriptors
 from lexsieve.descriptors.model import DescriptorModel, Policy
+from lexsieve.descriptors.training_set import no_descriptors
 from lexsieve.evaluation.formulas import ndcg, share
 from lexsieve.evaluation.ranking import Ranking
 

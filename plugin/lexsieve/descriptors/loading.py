@@ -2,8 +2,8 @@
 
 from lexsieve.core.inputs import FilePath
 from lexsieve.core.paths import as_path
-from lexsieve.descriptors.bank import read_bank
 from lexsieve.descriptors.model import DescriptorModel
+from lexsieve.descriptors.term_bank import read_bank
 
 Model = DescriptorModel | FilePath
 

@@ -13,13 +13,13 @@ from lexsieve.core.atomic import draft_of
 from lexsieve.core.errors import InputError, LexsieveError, some
 from lexsieve.core.manifest import MANIFEST, Manifest, damaged
 from lexsieve.core.paths import is_url
-from lexsieve.descriptors.best import Best
 from lexsieve.descriptors.calibration import Cut
-from lexsieve.descriptors.encoder import Encoder
-from lexsieve.descriptors.scorer import Scorer
-from lexsieve.descriptors.single_term import SingleTerm
+from lexsieve.descriptors.features.encoder import Encoder
+from lexsieve.descriptors.models.base import Scorer
+from lexsieve.descriptors.models.ensemble.model import Best
+from lexsieve.descriptors.models.single_term import SingleTerm
+from lexsieve.descriptors.models.term_weighting import TermWeighting
 from lexsieve.descriptors.storage import flattened, rebuilt
-from lexsieve.descriptors.term_weighting import TermWeighting
 
 SCORERS: dict[str, type[Scorer]] = {
     "best": Best,

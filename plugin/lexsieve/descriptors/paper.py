@@ -7,13 +7,13 @@ import numpy as np
 
 from lexsieve.core.arrays import Array
 from lexsieve.core.progress import progress
-from lexsieve.descriptors.corpus import Corpus
-from lexsieve.descriptors.encoder import Encoder, presence
-from lexsieve.descriptors.labels import Labels
-from lexsieve.descriptors.rules import EPSILON, SMOOTHING, Rules
+from lexsieve.descriptors.features.encoder import Encoder, presence
+from lexsieve.descriptors.features.label_matcher import Labels
+from lexsieve.descriptors.features.units import Units
+from lexsieve.descriptors.models.rules import EPSILON, SMOOTHING, Rules
+from lexsieve.descriptors.models.term_weighting import Weights
 from lexsieve.descriptors.sparse import Matrix, column_counts, matrix_of, stacked
-from lexsieve.descriptors.term_weighting import Weights
-from lexsieve.descriptors.units import Units
+from lexsieve.descriptors.training_set import TrainingSet
 
 COMMONEST = 520
 # The paper's precision and recall on its RAPRA corpus. It has no learnt units of this kind.
@@ -49,7 +49,7 @@ class PaperRow:
     paper: tuple[float, float] | None
 
 
-def paper_table(train: Corpus, test: Corpus) -> list[PaperRow]:
+def paper_table(train: TrainingSet, test: TrainingSet) -> list[PaperRow]:
     rows = []
     for key, assigned, gold in paper_assignments(train, test):
         right = int(assigned.multiply(gold).sum())
@@ -65,7 +65,7 @@ def paper_table(train: Corpus, test: Corpus) -> list[PaperRow]:
 
 
 def paper_assignments(
-    train: Corpus, test: Corpus
+    train: TrainingSet, test: TrainingSet
 ) -> Iterator[tuple[tuple[str, str, str], Matrix, Matrix]]:
     """Each row's assignments, with the right answers: test documents by descriptors."""
     known = train.labelled()

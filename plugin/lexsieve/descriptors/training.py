@@ -1,6 +1,6 @@
 """From a labelled corpus to a model, or to each document's descriptors by cross-fitting."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,46 +10,44 @@ from lexsieve.core.progress import log, progress
 from lexsieve.core.workers import threads
 from lexsieve.data.vocabulary import Vocabulary
 from lexsieve.descriptors.calibration import FOLDS, MIN_DOCUMENTS, folds
-from lexsieve.descriptors.corpus import Corpus
-from lexsieve.descriptors.encoder import Encoder
-from lexsieve.descriptors.labels import Labels
+from lexsieve.descriptors.features.encoder import Encoder
+from lexsieve.descriptors.features.label_matcher import Labels
+from lexsieve.descriptors.features.occurrences import KINDS
+from lexsieve.descriptors.features.units import Units
 from lexsieve.descriptors.model import SCORERS, DescriptorModel, ModelManifest, Policy, Rule
-from lexsieve.descriptors.occurrences import KINDS
-from lexsieve.descriptors.rules import NO_UNIT
-from lexsieve.descriptors.scorer import Examples
-from lexsieve.descriptors.single_term import IN_TITLE, SingleTerm, conditions
+from lexsieve.descriptors.models.base import Examples
+from lexsieve.descriptors.models.rules import NO_UNIT
+from lexsieve.descriptors.models.single_term import IN_TITLE, SingleTerm, conditions
+from lexsieve.descriptors.settings import Recipe
 from lexsieve.descriptors.sparse import column_counts, stacked, with_values
-from lexsieve.descriptors.units import Units
+from lexsieve.descriptors.training_set import TrainingSet
 from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY
 
 
-@dataclass(frozen=True, kw_only=True)
-class Recipe:
-    model: str = "best"
-    units: str | None = None
-    min_support: int | None = None
-    conjunctions: bool = True
+def check_recipe(recipe: Recipe) -> None:
+    """Raise an error that names the remedy, unless a model can be trained by this recipe."""
+    if recipe.model not in SCORERS:
+        raise unknown("descriptor model", recipe.model, SCORERS)
+    if _unit_kind(recipe) not in KINDS:
+        raise unknown("kind of unit", _unit_kind(recipe), KINDS)
+    if recipe.min_support is not None and recipe.min_support < 1:
+        raise LexsieveError(f"--min-support must be 1 or more, not {recipe.min_support}.")
 
-    def __post_init__(self) -> None:
-        if self.model not in SCORERS:
-            raise unknown("descriptor model", self.model, SCORERS)
-        if self.kind not in KINDS:
-            raise unknown("kind of unit", self.kind, KINDS)
-        if self.min_support is not None and self.min_support < 1:
-            raise LexsieveError(f"--min-support must be 1 or more, not {self.min_support}.")
 
-    @property
-    def kind(self) -> str:
-        return self.units or SCORERS[self.model].UNITS
+def tagger_for(recipe: Recipe, named: str | None) -> str:
+    """Return the tagger that the user named, or else the cheapest that the recipe's units allow."""
+    return named or (BUILT_IN if KINDS[_unit_kind(recipe)].needs_tags else TOKENS_ONLY)
 
-    def tagger(self, named: str | None) -> str:
-        return named or (BUILT_IN if KINDS[self.kind].needs_tags else TOKENS_ONLY)
+
+def _unit_kind(recipe: Recipe) -> str:
+    return recipe.units or SCORERS[recipe.model].UNITS
 
 
 class Trainer:
     def __init__(
-        self, corpus: Corpus, vocabulary: Vocabulary, recipe: Recipe, workers: int
+        self, corpus: TrainingSet, vocabulary: Vocabulary, recipe: Recipe, workers: int
     ) -> None:
+        check_recipe(recipe)
         self._corpus, self._recipe, self._scorer = corpus, recipe, SCORERS[recipe.model]
         self._labelled, used = corpus.labelled(), corpus.names()
         if missing := [name for name in used if name not in vocabulary] if vocabulary else []:
@@ -61,7 +59,7 @@ class Trainer:
         self.names = sorted({*used, *vocabulary})
         self._labels = [vocabulary.get(name, [name]) for name in self.names]
         with threads(workers) as pool:
-            units = Units.learn(recipe.kind, corpus.words, self._scorer.SELECTION, pool.map)
+            units = Units.learn(_unit_kind(recipe), corpus.words, self._scorer.SELECTION, pool.map)
             self._encoder = Encoder(
                 units, Labels.of(self._labels if self._scorer.MATCHES_LABELS else [])
             )

@@ -15,12 +15,13 @@ from lexsieve.corpus.shard import TaggedShard
 from lexsieve.data.layout import Layout
 from lexsieve.data.readers.vocabulary import read_vocabulary
 from lexsieve.descriptors.assignment import Assigned, assign_shard
-from lexsieve.descriptors.corpus import Corpus
 from lexsieve.descriptors.evaluation import Evaluation, evaluation_of, predict_shard
 from lexsieve.descriptors.loading import Model, load_descriptor_model
 from lexsieve.descriptors.model import DescriptorModel, Policy, check_replaceable
 from lexsieve.descriptors.paper import PaperRow, paper_table
-from lexsieve.descriptors.training import Recipe, Trainer
+from lexsieve.descriptors.settings import Recipe
+from lexsieve.descriptors.training import Trainer, check_recipe, tagger_for
+from lexsieve.descriptors.training_set import TrainingSet
 from lexsieve.study.collection import Collection, Documents
 from lexsieve.study.definition import settings_of
 
@@ -38,13 +39,16 @@ def train_descriptors(
     recipe = settings_of(
         Recipe, {f.name: settings.pop(f.name) for f in fields(Recipe) if f.name in settings}
     )
+    check_recipe(recipe)
     layout = settings_of(Layout, settings)
     count = worker_count(workers)
     if out:
         check_replaceable(Path(out))
     labels = read_vocabulary(vocabulary, layout.encoding)
-    corpus = Corpus.of(Collection(documents, layout, tagger, workers, recipe.tagger(None)))
-    model = Trainer(corpus, labels, recipe, count).model(recipe.tagger(tagger))
+    corpus = TrainingSet.of(
+        Collection(documents, layout, tagger, workers, tagger_for(recipe, None))
+    )
+    model = Trainer(corpus, labels, recipe, count).model(tagger_for(recipe, tagger))
     if out:
         model.save(Path(out))
     return model
@@ -115,4 +119,4 @@ def study_descriptors(
     ]
     for collection in collections:
         collection.check()
-    return paper_table(*map(Corpus.of, collections))
+    return paper_table(*map(TrainingSet.of, collections))

@@ -89,10 +89,13 @@ class Descriptors:
 
     @cached_property
     def _cross_fitted(self) -> dict[str, list[str]]:
-        from lexsieve.descriptors.corpus import Corpus
-        from lexsieve.descriptors.training import Recipe, Trainer
+        from lexsieve.descriptors.settings import Recipe
+        from lexsieve.descriptors.training import Trainer
+        from lexsieve.descriptors.training_set import TrainingSet
 
         if not (store := self._learns_from):
             raise LexsieveError("here DESC needs a model. Give --descriptor-model.")
-        trainer = Trainer(Corpus.of(store), self._vocabulary, Recipe(), worker_count(self._workers))
+        trainer = Trainer(
+            TrainingSet.of(store), self._vocabulary, Recipe(), worker_count(self._workers)
+        )
         return dict(zip(store.ids(), trainer.cross_fitted(), strict=True))

@@ -14,10 +14,10 @@ from lexsieve.descriptors.calibration import (
     folds,
     with_truth,
 )
-from lexsieve.descriptors.encoder import presence
-from lexsieve.descriptors.ranker import Ranker
-from lexsieve.descriptors.rules import probability
-from lexsieve.descriptors.scorer import Examples, Scorer
+from lexsieve.descriptors.features.encoder import presence
+from lexsieve.descriptors.models.base import Examples, Scorer
+from lexsieve.descriptors.models.ranker import Ranker
+from lexsieve.descriptors.models.rules import probability
 from lexsieve.descriptors.sparse import Matrix, column_counts, predictions_of, with_values
 
 CANDIDATES, CELLS_AT_ONCE = 30, 4_000_000

@@ -8,9 +8,9 @@ import polars as pl
 
 from lexsieve.core.arrays import Array
 from lexsieve.descriptors.calibration import Calibration, Cut
-from lexsieve.descriptors.labels import Labels
+from lexsieve.descriptors.features.label_matcher import Labels
+from lexsieve.descriptors.features.units import PAPER, Selection
 from lexsieve.descriptors.sparse import Matrix
-from lexsieve.descriptors.units import PAPER, Selection
 
 EVIDENCE = 3  # units shown for an assignment
 

@@ -17,9 +17,9 @@ from lexsieve.descriptors.calibration import (
     safe_share,
     with_truth,
 )
-from lexsieve.descriptors.encoder import presence
-from lexsieve.descriptors.rules import EPSILON, NO_UNIT, Rules, best_rules
-from lexsieve.descriptors.scorer import Examples, Scorer
+from lexsieve.descriptors.features.encoder import presence
+from lexsieve.descriptors.models.base import Examples, Scorer
+from lexsieve.descriptors.models.rules import EPSILON, NO_UNIT, Rules, best_rules
 from lexsieve.descriptors.sparse import Matrix, matrix_of, with_values
 
 FLOOR, CALIBRATED_FLOOR = 0.1, 0.45  # weaker rules are not kept, or not tried for a precision

@@ -16,7 +16,7 @@ from lexsieve.descriptors.sparse import Matrix, matrix_of
 
 
 @dataclass(frozen=True)
-class Corpus:
+class TrainingSet:
     words: list[Words]  # by shard
     descriptors: list[tuple[str, ...]]  # by document
     key: str

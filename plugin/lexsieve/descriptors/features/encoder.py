@@ -6,10 +6,10 @@ import numpy as np
 
 from lexsieve.core.arrays import Array
 from lexsieve.corpus.words import Words
-from lexsieve.descriptors.labels import Labels
-from lexsieve.descriptors.occurrences import Occurrences, joined
+from lexsieve.descriptors.features.label_matcher import Labels
+from lexsieve.descriptors.features.occurrences import Occurrences, joined
+from lexsieve.descriptors.features.units import Units
 from lexsieve.descriptors.sparse import Matrix, with_values
-from lexsieve.descriptors.units import Units
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 
 from lexsieve.core.arrays import Array, following, previous
 from lexsieve.corpus.words import Words
-from lexsieve.descriptors.occurrences import (
+from lexsieve.descriptors.features.occurrences import (
     KINDS,
     LENGTH_BITS,
     Occurrences,

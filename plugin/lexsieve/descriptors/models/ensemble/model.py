@@ -16,12 +16,18 @@ from lexsieve.descriptors.calibration import (
     Cut,
     folds,
 )
-from lexsieve.descriptors.encoder import presence
-from lexsieve.descriptors.panel import AGREEMENT, LABEL_FOUND, Candidates, Panel, vectors_of
-from lexsieve.descriptors.ranker import Ranker
-from lexsieve.descriptors.scorer import Examples, Scorer
+from lexsieve.descriptors.features.encoder import presence
+from lexsieve.descriptors.features.units import Selection
+from lexsieve.descriptors.models.base import Examples, Scorer
+from lexsieve.descriptors.models.ensemble.feature_builder import (
+    AGREEMENT,
+    LABEL_FOUND,
+    Candidates,
+    Panel,
+    vectors_of,
+)
+from lexsieve.descriptors.models.ranker import Ranker
 from lexsieve.descriptors.sparse import Matrix, cells, predictions_of
-from lexsieve.descriptors.units import Selection
 
 DOCUMENTS_AT_ONCE = 2000
 NEW_LABEL_PRIOR, NEW_LABEL_WEIGHT = 0.75, 4

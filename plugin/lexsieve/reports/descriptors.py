@@ -9,10 +9,10 @@ import msgspec
 
 from lexsieve.core.errors import unknown
 from lexsieve.descriptors.assignment import Assigned
-from lexsieve.descriptors.bank import COLUMNS, bank_rows
 from lexsieve.descriptors.evaluation import DescriptorResult, Evaluation, Group
 from lexsieve.descriptors.model import Rule
 from lexsieve.descriptors.paper import PaperRow
+from lexsieve.descriptors.term_bank import COLUMNS, bank_rows
 from lexsieve.io.spreadsheet import csv_text
 from lexsieve.reports.markdown import markdown_table
 from lexsieve.reports.tables import Table, number

@@ -10,9 +10,9 @@ import numpy as np
 
 from lexsieve.core.arrays import Array, following
 from lexsieve.corpus.words import Words, words_of_texts
-from lexsieve.descriptors.occurrences import Occurrences, joined
+from lexsieve.descriptors.features.occurrences import Occurrences, joined
+from lexsieve.descriptors.features.units import Lookup
 from lexsieve.descriptors.sparse import Matrix, matrix_of
-from lexsieve.descriptors.units import Lookup
 
 LONGEST = 6
 QUALIFIER = re.compile(r"\s\([^()]*\)$")  # as in "Java (programming language)"

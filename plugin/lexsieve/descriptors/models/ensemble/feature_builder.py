@@ -6,9 +6,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lexsieve.core.arrays import Array
-from lexsieve.descriptors.labels import Labels
-from lexsieve.descriptors.scorer import Examples
-from lexsieve.descriptors.separators import Separators
+from lexsieve.descriptors.features.label_matcher import Labels
+from lexsieve.descriptors.models.base import Examples
+from lexsieve.descriptors.models.ensemble.candidates import TITLE, WHOLE_TEXT, Voters, powered
+from lexsieve.descriptors.models.ensemble.linear_svms import Separators
 from lexsieve.descriptors.sparse import (
     Matrix,
     best_of,
@@ -21,7 +22,6 @@ from lexsieve.descriptors.sparse import (
     stacked,
     with_values,
 )
-from lexsieve.descriptors.voters import TITLE, WHOLE_TEXT, Voters, powered
 
 CANDIDATES, COMPANIONS = 30, 20
 PHRASE_WEIGHT = 0.6

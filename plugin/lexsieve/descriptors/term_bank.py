@@ -11,13 +11,13 @@ from lexsieve.core.errors import excerpt
 from lexsieve.core.inputs import FilePath
 from lexsieve.core.manifest import fingerprint
 from lexsieve.descriptors.calibration import Calibration, Cut
-from lexsieve.descriptors.encoder import Encoder
-from lexsieve.descriptors.labels import Labels
+from lexsieve.descriptors.features.encoder import Encoder
+from lexsieve.descriptors.features.label_matcher import Labels
+from lexsieve.descriptors.features.occurrences import GROUP_MARKS, MARKS, keys_of_texts
+from lexsieve.descriptors.features.units import Units
 from lexsieve.descriptors.model import DescriptorModel, ModelManifest, Rule
-from lexsieve.descriptors.occurrences import GROUP_MARKS, MARKS, keys_of_texts
-from lexsieve.descriptors.rules import NO_UNIT, Rules
-from lexsieve.descriptors.single_term import IN_TITLE, SingleTerm
-from lexsieve.descriptors.units import Units
+from lexsieve.descriptors.models.rules import NO_UNIT, Rules
+from lexsieve.descriptors.models.single_term import IN_TITLE, SingleTerm
 from lexsieve.io import rows
 from lexsieve.io.source import Source
 from lexsieve.io.spreadsheet import typed_text

@@ -1,0 +1,1 @@
+"""The descriptor models: one a file or folder, behind the base class `Scorer`."""
