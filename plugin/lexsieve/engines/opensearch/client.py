@@ -9,13 +9,19 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from lexsieve.core.errors import LexsieveError
+from lexsieve.engines.opensearch.bodies import POSITION, Body
 
 USER, PASSWORD, CERTIFICATES = "OPENSEARCH_USERNAME", "OPENSEARCH_PASSWORD", "OPENSEARCH_CA_CERTS"
-PAUSES = (0.2, 0.5, 1, 2, 4, 8, 15, 30)  # seconds, after each 429 in a row
 TIMEOUT = 300
+TOO_BUSY = 429
+# The pause after a 429 doubles with each one in a row. In all, this waits for about a minute.
+RETRIES, FIRST_PAUSE, LONGEST_PAUSE = 8, 0.25, 30
+BULK_DOCUMENTS, BULK_BYTES = 20_000, 10 * 2**20  # the most in one request
 
 
 class Cluster:
+    """A client for the cluster at `url`, whose failures become `LexsieveError`s."""
+
     def __init__(self, url: str | None) -> None:
         try:
             import opensearchpy
@@ -46,6 +52,7 @@ class Cluster:
 
     @contextmanager
     def explained(self) -> Iterator[None]:
+        """Turn the client's exceptions into errors that name the remedy."""
         errors = self._errors
         try:
             yield
@@ -62,15 +69,17 @@ class Cluster:
                 f"no answer from OpenSearch at {self.url}. Start it with `opensearch`, or correct --url."
             ) from None
         except errors.TransportError as error:
-            raise self.refusal(
-                error.info.get("error") if isinstance(error.info, dict) else error.status_code
-            ) from None
+            if error.status_code == TOO_BUSY:
+                raise self._too_busy() from None
+            cause = error.info.get("error") if isinstance(error.info, dict) else error.status_code
+            raise self.refusal(cause) from None
         except errors.SerializationError:
             raise LexsieveError(
-                f"{self.url} does not answer as OpenSearch does. Correct --url."
+                f"{self.url} does not answer as OpenSearch does. Give --url the address of its REST API."
             ) from None
 
     def refusal(self, error: Any) -> LexsieveError:
+        """Build the error for a failure that the cluster reported, as text or as its JSON."""
         if isinstance(error, dict):
             cause = (error.get("root_cause") or [error])[0]
             error = f"{cause.get('type')}: {cause.get('reason')}"
@@ -78,31 +87,74 @@ class Cluster:
             f"OpenSearch at {self.url} failed: {str(error)[:500]}. Check the cluster, --mapping and --query-template."
         )
 
+    def bulk_index(self, index: str, rows: Sequence[Body], ids: Sequence[str]) -> None:
+        """Add `rows` to `index`, each with its position as its `_id`.
+
+        `ids` are the user's ids of the rows, to name one that the cluster rejects.
+        """
+        from opensearchpy.helpers import streaming_bulk
+
+        failures = streaming_bulk(
+            self.client,
+            ({"_id": str(row[POSITION]), "_source": row} for row in rows),
+            index=index,
+            chunk_size=BULK_DOCUMENTS,
+            max_chunk_bytes=BULK_BYTES,
+            max_retries=RETRIES,
+            initial_backoff=FIRST_PAUSE,  # type: ignore[arg-type]
+            max_backoff=LONGEST_PAUSE,
+            raise_on_error=False,  # or else a single item's 429 is not retried
+            yield_ok=False,
+        )
+        with self.explained():
+            for _, item in failures:
+                reply = item["index"]
+                if reply["status"] == TOO_BUSY:
+                    raise self._too_busy()
+                positions = [row[POSITION] for row in rows]
+                name = ids[positions.index(int(reply["_id"]))]
+                raise self.refusal(f"document {name!r}: {reply['error'].get('reason')}")
+
     def ask(self, request: Callable[..., Any], **arguments: Any) -> Any:
-        """One request, repeated while the cluster is too busy for it."""
-        return self.ask_for_each([None], lambda _: [{"reply": request(**arguments)}])[0]["reply"]
+        """Call a method of the client, and repeat it while the cluster is too busy."""
+        attempts = self._attempts()
+        while True:
+            next(attempts)
+            with self.explained(), self._unless_busy():
+                return request(**arguments)
 
     def ask_for_each(
-        self, items: Sequence[Any], send: Callable[[list[Any]], list[dict[str, Any]]]
-    ) -> list[dict[str, Any]]:
-        """`send` gives a reply for each item. Only those that get a 429 are sent again."""
-        replies: list[dict[str, Any]] = [{"status": 429}] * len(items)
+        self, items: Sequence[Any], send: Callable[[list[Any]], list[Body]]
+    ) -> list[Body]:
+        """Get a reply for each item from `send`, and resend only the items that get a 429."""
+        replies: dict[int, Body] = {}
         waiting = list(range(len(items)))
-        with self.explained():
-            for pause in (0, *PAUSES):
-                time.sleep(pause)
-                try:
-                    for place, reply in zip(
-                        waiting, send([items[each] for each in waiting]), strict=True
-                    ):
-                        replies[place] = reply
-                except self._errors.TransportError as error:
-                    if error.status_code != 429:
-                        raise
-                if not (
-                    waiting := [place for place in waiting if replies[place].get("status") == 429]
-                ):
-                    return replies
-        raise LexsieveError(
+        attempts = self._attempts()
+        while waiting:
+            next(attempts)
+            with self.explained(), self._unless_busy():
+                replies.update(zip(waiting, send([items[n] for n in waiting]), strict=True))
+                waiting = [n for n in waiting if replies[n].get("status") == TOO_BUSY]
+        return [replies[n] for n in range(len(items))]
+
+    def _attempts(self) -> Iterator[None]:
+        """Yield once for each attempt, after a growing pause, and raise when none is left."""
+        yield
+        for retry in range(RETRIES):
+            time.sleep(min(FIRST_PAUSE * 2**retry, LONGEST_PAUSE))
+            yield
+        raise self._too_busy()
+
+    @contextmanager
+    def _unless_busy(self) -> Iterator[None]:
+        """Leave the block quietly if its whole request gets a 429."""
+        try:
+            yield
+        except self._errors.TransportError as error:
+            if error.status_code != TOO_BUSY:
+                raise
+
+    def _too_busy(self) -> LexsieveError:
+        return LexsieveError(
             f"OpenSearch at {self.url} stays too busy (429). Try later, or with --workers 1."
         )

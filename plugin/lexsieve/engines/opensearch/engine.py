@@ -85,7 +85,7 @@ class OpenSearch(Engine):
             documents, fields = 0, set[str]()
             for batch in batches:
                 rows = list(self._rows(batch, documents))
-                self._add(name, rows, batch.ids)
+                self._cluster.bulk_index(name, rows, batch.ids)
                 documents += len(rows)
                 fields.update(*rows)
             (folder / NAME_FILE).write_text(f"{name} {documents}")
@@ -121,17 +121,6 @@ class OpenSearch(Engine):
             if batch.descriptors:
                 row[DESCRIPTORS] = list(batch.descriptors[place])
             yield row
-
-    def _add(self, name: str, rows: list[Body], ids: list[str]) -> None:
-        def send(some: list[Body]) -> list[Body]:
-            lines = [line for row in some for line in ({"index": {"_id": str(row[POSITION])}}, row)]
-            return [item["index"] for item in self._client.bulk(index=name, body=lines)["items"]]
-
-        for document, reply in zip(ids, self._cluster.ask_for_each(rows, send), strict=True):
-            if "error" in reply:
-                raise self._cluster.refusal(
-                    f"document {document!r}: {reply['error'].get('reason')}"
-                )
 
     def holds(self, folder: Path) -> bool:
         name, documents = (folder / NAME_FILE).read_text().split()
