@@ -10,6 +10,7 @@ from lexsieve.data.document import Document
 from lexsieve.data.ids import trec_ids
 from lexsieve.data.layout import Layout
 from lexsieve.data.qrels import SCHEMA, Qrels
+from lexsieve.data.readers.documents.columns import document_reader
 from lexsieve.data.readers.documents.duplicates import without_repeats
 from lexsieve.data.readers.topics.reader import queries_of
 from lexsieve.data.topics import Topics
@@ -33,7 +34,7 @@ class Dataset:
 
     def documents(self, layout: Layout) -> Iterator[Document]:
         def placed() -> Iterator[tuple[Document, str, int]]:
-            read = layout.reader()
+            read = document_reader(layout)
             for number, item in enumerate(self._dataset.docs_iter(), 1):
                 document = read(item._asdict())
                 if not layout.text_fields and hasattr(item, "default_text"):

@@ -17,10 +17,11 @@ def names(text: str) -> tuple[str, ...]:
 
 
 # Each list is in order of preference, and is matched without case or punctuation.
-TOPIC_NAMES = names("queryid qid topicid topic questionid")
+QUERY_ID_NAMES = names("queryid qid topicid questionid")
+TOPIC_NAMES = (*QUERY_ID_NAMES[:-1], "topic", "questionid")
 QUERY_NAMES = names(
     "query querytext searchterm searchterms searchquery searchphrase searchkeyword querystring "
-    "userquery topqueries queries"
+    "userquery topqueries queries question"
 )
 DOC_NAMES = names(
     "docid docno documentid pid corpusid productid sku doc document passageid itemid articleid "

@@ -6,7 +6,8 @@ import shlex
 from lexsieve.core.errors import LexsieveError, excerpt, some
 from lexsieve.core.progress import log
 from lexsieve.data.document import Document
-from lexsieve.data.layout import DESCRIPTOR_NAMES, Layout
+from lexsieve.data.layout import Layout
+from lexsieve.data.readers.documents.columns import DESCRIPTOR_NAMES, find_columns
 from lexsieve.io.rows import Row, find_column, text_of
 
 THREE_WORDS = re.compile(r"[^\W\d]{2}\S{0,3}\s+[^\W\d]\S{0,40}\s+[^\W\d]{2}")
@@ -31,7 +32,7 @@ class Audit:
         self._rows += 1
         is_sampled = self._rows <= FIRST_ROWS or self._rows % ONE_ROW_IN == 0
         if is_sampled and not self._layout.text_fields:
-            for column in self._layout.spare_columns(row):
+            for column in find_columns(self._layout, row).unread:
                 if THREE_WORDS.search(text_of(row[column])[:1000]):
                     self._unread[column] = None
 

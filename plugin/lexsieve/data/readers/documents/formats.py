@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from lexsieve.core.errors import some
-from lexsieve.data.layout import KNOWN_NAMES, Layout
+from lexsieve.data.layout import Layout
+from lexsieve.data.readers.documents.columns import KNOWN_NAMES, find_columns, is_header
 from lexsieve.data.readers.documents.json_shapes import json_documents
 from lexsieve.data.readers.documents.trec import is_trec, trec_rows
 from lexsieve.data.readers.smart import is_smart, smart_rows
@@ -38,7 +40,7 @@ def _is_page(source: Source, layout: Layout) -> bool:
 
 def _is_table(source: Source, layout: Layout) -> bool:
     """Tell whether a file has a header, even one that lacks a column that is needed."""
-    if rows.header_delimiter(source, layout.is_header):
+    if rows.header_delimiter(source, partial(is_header, layout)):
         return True
     names = _first_cells(source)
     is_line_of_names = all(re.fullmatch(r"[^\W\d]+( [^\W\d]+)?", name) for name in names)
@@ -52,7 +54,7 @@ def _first_cells(source: Source) -> list[str]:
 
 
 def _table_rows(source: Source, layout: Layout) -> Rows:
-    table = rows.named_rows(source, layout.is_header)
+    table = rows.named_rows(source, partial(is_header, layout))
     if table is None and not source.head.strip():
         raise source.error(None, "this file is empty. Check the path.")
     if table is None:
@@ -63,7 +65,7 @@ def _table_rows(source: Source, layout: Layout) -> Rows:
         )
     has_id = False
     for line, row in table:
-        has_id = has_id or layout.has_id(list(row))
+        has_id = has_id or bool(find_columns(layout, row).id)
         yield line, row if has_id else {"id": _place(source, line), **row}
 
 
@@ -79,7 +81,7 @@ def _place(source: Source, line: int) -> str:
 
 
 def _tsv_rows(source: Source, layout: Layout) -> Rows:
-    if rows.header_delimiter(source, layout.is_header) == "\t":
+    if rows.header_delimiter(source, partial(is_header, layout)) == "\t":
         yield from _table_rows(source, layout)
         return
     for line, (name, *texts) in rows.cells(source, "\t"):

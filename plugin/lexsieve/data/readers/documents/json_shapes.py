@@ -6,6 +6,7 @@ from typing import Any
 
 from lexsieve.core.errors import excerpt
 from lexsieve.data.layout import Layout
+from lexsieve.data.readers.documents.columns import find_columns
 from lexsieve.io import rows
 from lexsieve.io.rows import Row, Rows
 from lexsieve.io.source import Source
@@ -13,7 +14,8 @@ from lexsieve.io.source import Source
 
 def json_documents(source: Source, layout: Layout) -> Rows:
     def is_document(names: Sequence[str]) -> bool:
-        return "_source" in names or (layout.has_id(names) and layout.has_text(names))
+        found = find_columns(layout, names)
+        return "_source" in names or bool(found.id and found.text)
 
     is_object = source.head.lstrip().startswith("{") and source.suffix not in ("jsonl", "ndjson")
     whole: Any = rows.json_value(source) if is_object else None
@@ -21,7 +23,7 @@ def json_documents(source: Source, layout: Layout) -> Rows:
         _refuse_repeated_keys(source)
         for name, value in whole.items():
             row = value if isinstance(value, dict) else {"text": value}
-            yield 1, row if layout.has_id(list(row)) else {"id": name, **row}
+            yield 1, row if find_columns(layout, row).id else {"id": name, **row}
     else:
         for line, row in rows.json_rows(source, is_document):
             yield (
@@ -32,11 +34,14 @@ def json_documents(source: Source, layout: Layout) -> Rows:
 
 def _is_keyed_by_id(whole: Any, layout: Layout) -> bool:
     """Tell `{id: text}` and `{id: {title, text}}` from one document, and from a wrapper."""
-    if not isinstance(whole, dict) or layout.has_id(list(whole)) or layout.has_text(list(whole)):
+    if not isinstance(whole, dict):
+        return False
+    found = find_columns(layout, whole)
+    if found.id or found.text:
         return False
     values = whole.values()
     if all(isinstance(value, dict) for value in values):
-        return any(layout.has_text(list(value)) for value in values)
+        return any(find_columns(layout, value).text for value in values)
     return all(isinstance(value, str | None) for value in values)
 
 

@@ -12,6 +12,7 @@ from lexsieve.core.progress import log
 from lexsieve.data.document import Document
 from lexsieve.data.layout import Layout
 from lexsieve.data.readers.documents.audit import Audit
+from lexsieve.data.readers.documents.columns import document_reader
 from lexsieve.data.readers.documents.duplicates import Repeats, without_repeats
 from lexsieve.data.readers.documents.folders import (
     DocumentFile,
@@ -50,7 +51,7 @@ class _Reader:
     """One pass over the inputs, with what is to be reported at its end."""
 
     def __init__(self, layout: Layout) -> None:
-        self._layout, self._read = layout, layout.reader()
+        self._layout, self._read = layout, document_reader(layout)
         self._leave_out, self._audit = LeaveOut(layout.leave_out), Audit(layout)
 
     def stream(self, item: Input) -> Placed:

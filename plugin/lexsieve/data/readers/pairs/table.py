@@ -16,7 +16,7 @@ from lexsieve.io import rows
 from lexsieve.io.source import Source
 from lexsieve.io.spreadsheet import typed_text
 
-PAIR_NAMES = {"topic": TOPIC_NAMES, "query": (*QUERY_NAMES, "question"), "doc": (*DOC_NAMES, "id")}
+PAIR_NAMES = {"topic": TOPIC_NAMES, "query": QUERY_NAMES, "doc": (*DOC_NAMES, "id")}
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,6 @@ from lexsieve.io import rows
 from lexsieve.io.rows import Row, Rows, find_column, plain, text_of
 from lexsieve.io.source import Source
 
-SURE_QUERY_NAMES = (*QUERY_NAMES, "question")
 KEYS = {"id": "_id", "query": "title", "count": COUNT}
 SAMPLE_ROWS = 1000
 
@@ -40,12 +39,12 @@ def _is_header(source: Source, roles: Roles, columns: Sequence[str]) -> bool:
     if len(filled) == 1:  # lower down, `keyword` is one more query of a list
         first_line = source.head[:1000].lstrip().partition("\n")[0]
         is_first = not source.head or plain(first_line) == plain(filled[0])
-        known = (*SURE_QUERY_NAMES, "keyword", "keywords", "text") if is_first else QUERY_NAMES[:2]
+        known = (*QUERY_NAMES, "keyword", "keywords", "text") if is_first else QUERY_NAMES[:2]
         return bool(find_column(filled, known))
     if len(filled) == 2 and any(character.isdigit() for character in "".join(filled)):
         return False  # `query<TAB>30` is a line of a log
     has_key = roles.find(filled, {"id": ID_NAMES, "count": COUNT_NAMES})
-    return bool(find_column(filled, TEXT_NAMES if has_key else (*SURE_QUERY_NAMES, "keyword")))
+    return bool(find_column(filled, TEXT_NAMES if has_key else (*QUERY_NAMES, "keyword")))
 
 
 def _with_roles(source: Source, numbered: Rows, roles: Roles) -> Rows:
@@ -58,11 +57,7 @@ def _with_roles(source: Source, numbered: Rows, roles: Roles) -> Rows:
     is_listed_once = _is_judged(header) and "id" not in found
     for line, row in itertools.chain(sample, numbered):
         # In SQuAD's layout, the only title is an article's.
-        if (
-            not found
-            and not find_column(row, SURE_QUERY_NAMES)
-            and any(map(is_table, row.values()))
-        ):
+        if not found and not find_column(row, QUERY_NAMES) and any(map(is_table, row.values())):
             raise source.error(None, "this JSON nests its topics. Write one object for each topic.")
         topic = {column: value for column, value in row.items() if column not in hidden}
         topic |= {KEYS[role]: row.get(column) for role, column in found.items()}
@@ -78,7 +73,7 @@ def _columns(header: list[str], sample: list[Row], roles: Roles) -> tuple[dict[s
     """
     has_documents = _is_judged(header) or find_column(header, DOC_NAMES)
     has_title = find_column(header, FIELDS["title"])
-    query_names = SURE_QUERY_NAMES if has_documents else () if has_title else LOOSE_QUERY_NAMES
+    query_names = QUERY_NAMES if has_documents else () if has_title else LOOSE_QUERY_NAMES
     count_names = () if find_column(header, DOC_NAMES) else COUNT_NAMES
     id_names = (*TOPIC_NAMES, *ID_NAMES) if has_documents else ID_NAMES
     found = roles.find(header, {"id": id_names, "query": query_names, "count": count_names})
