@@ -25,6 +25,20 @@ class Qrels:
     def are_all_relevant(self) -> bool:
         return bool((self.table["grade"] > 0).all())
 
+    def to_trec(self) -> str:
+        """Write the judgements as `topic 0 doc grade`, which `read_qrels` reads back.
+
+        A header is added where bare lines would be misread: for topics that are known by their
+        text or look like a comment, and for a lone document 0, which looks like CACM's layout.
+        """
+        grade = pl.col("grade").cast(pl.String).str.strip_suffix(".0")
+        table = self.table.select("topic", pl.lit(0).alias("iteration"), "doc", grade)
+        are_queries = self.known_by_text.issuperset(self.topics)
+        looks_like_other_text = table["topic"].str.contains(r'^[#"{\[]').any()
+        if are_queries or looks_like_other_text or (table["doc"] == "0").all():
+            return table.rename({"topic": "query"} if are_queries else {}).write_csv(separator="\t")
+        return table.write_csv(separator=" ", include_header=False, quote_style="never")
+
     def renamed(self, column: str, names: Mapping[str, str]) -> Self:
         changed = {old: new for old, new in names.items() if old != new}
         return (

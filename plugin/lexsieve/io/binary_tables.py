@@ -1,25 +1,20 @@
 """Rows from Parquet files and Excel workbooks."""
 
+import polars as pl
+
 from lexsieve.core.errors import some
 from lexsieve.io.delimited import ROWS_ABOVE_HEADER, below_header
+from lexsieve.io.frames import Frame, PolarsFrame
 from lexsieve.io.source import Source
 from lexsieve.io.values import IsHeader, Rows, text_of
 
 Sheet = list[tuple[int, list[str]]]
 
 
-def is_parquet(source: Source) -> bool:
-    return source.is_parquet
-
-
-def parquet_rows(source: Source) -> Rows:
-    import polars as pl
-
-    try:
-        batches = pl.scan_parquet(source.on_disk, glob=False).collect_batches(chunk_size=2000)
-        yield from enumerate((row for batch in batches for row in batch.iter_rows(named=True)), 1)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise source.error(None, f"not readable as Parquet ({error}). Export it again.") from None
+def parquet_frame(source: Source) -> Frame:
+    """Open a Parquet file as a frame."""
+    failure = "not readable as Parquet ({}). Export it again."
+    return PolarsFrame(pl.scan_parquet(source.on_disk, glob=False), source, failure)
 
 
 def workbook_rows(source: Source, is_header: IsHeader) -> Rows:

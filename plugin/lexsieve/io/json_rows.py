@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from lexsieve.core.errors import some
+from lexsieve.io.origin import Origin
 from lexsieve.io.source import Source
 from lexsieve.io.values import IsHeader, Row, Rows
 
@@ -41,7 +42,7 @@ def json_rows(source: Source, is_header: IsHeader = lambda _: True) -> Rows:
         )
     else:
         whole = _decode_at(source, 1, source.text()) if source.text().strip() else []
-        values = ((1, item) for item in _items(source, whole, is_header))
+        values = ((1, item) for item in rows_within(source, whole, is_header))
     for line, value in values:
         if not isinstance(value, dict):
             raise source.error(line, "not a JSON object. Give one object a line.")
@@ -60,8 +61,8 @@ def _has_a_value_a_line(source: Source) -> bool:
     return not goes_on and isinstance(_decode_or_none(second), dict)
 
 
-def _items(source: Source, whole: Any, is_header: IsHeader) -> list[Any]:
-    """Find the rows in a file that is one JSON value."""
+def rows_within(source: Origin, whole: Any, is_header: IsHeader) -> list[Any]:
+    """Find the rows in one JSON value: its items, the list that it wraps, or itself."""
     if isinstance(whole, list):
         return whole
     if not isinstance(whole, dict):

@@ -1,6 +1,7 @@
 """A user's file as text, whatever its container, encoding and line ends."""
 
 import itertools
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -8,17 +9,31 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Self
 
-from lexsieve.core.errors import InputError, some
+from lexsieve.core.errors import InputError, excerpt, some
 from lexsieve.core.inputs import STDIN, FilePath
 from lexsieve.io import archives
 from lexsieve.io.decoding import check_encoding, decoded, is_binary
+from lexsieve.io.origin import Origin
 from lexsieve.io.packing import Unpacker
 from lexsieve.io.walking import format_suffix, is_documentation, visible_files
 
 MAX_RECORD = 64_000_000  # characters in a line or a document
 
 
-class Source:
+def check_exists(path: FilePath, name: str, kind: str) -> None:
+    """Refuse a path that leads nowhere, and text that was given in place of a path."""
+    try:
+        os.stat(path)
+    except PermissionError:
+        return  # opening it will say so
+    except (OSError, ValueError):
+        problem = f"no such {kind}. Check the path."
+        if len(name.split()) > 1:
+            problem += " From Python, give text itself as a dict, {id: text}, or a DataFrame."
+        raise InputError(name if len(name) < 300 else excerpt(name), None, problem) from None
+
+
+class Source(Origin):
     """An open file. `head` can be looked at before the text is read, once, in any of three ways.
 
     An archive of one file serves as that file. `folder` holds the files of any archive, and
@@ -28,7 +43,7 @@ class Source:
     def __init__(self, path: FilePath, encoding: str | None = None, name: str = "") -> None:
         check_encoding(encoding)
         self.path = Path(path)
-        self.name = name or ("stdin" if path == STDIN else str(path))
+        super().__init__(name or ("stdin" if path == STDIN else str(path)))
         self.folder: Path | None = None
         self.is_workbook = False
         self._encoding = encoding
@@ -45,9 +60,6 @@ class Source:
     def __exit__(self, *_: object) -> None:
         self._resources.close()
 
-    def error(self, line: int | None, problem: str) -> InputError:
-        return InputError(self.name, line, problem)
-
     @cached_property
     def on_disk(self) -> Path:
         """A file that holds the unpacked bytes, for the formats that need random access."""
@@ -61,12 +73,20 @@ class Source:
     def is_parquet(self) -> bool:
         return self.magic == b"PAR1" and b"\x15" in self._bytes.start[4:8]  # a gene is PAR1 too
 
+    @property
+    def is_binary_table(self) -> bool:
+        return self.is_parquet or self.is_workbook
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.is_binary_table and not self.head.strip()
+
     @cached_property
     def head(self) -> str:
         """The start of the text, in whole lines. It is empty for Parquet and for a workbook."""
         if self._why_not_text:
             raise self.error(None, self._why_not_text)
-        if self.is_parquet or self.is_workbook:
+        if self.is_binary_table:
             return ""
         self._rest = self._whole_lines()
         head = next(self._rest, "")
@@ -77,7 +97,7 @@ class Source:
 
     def blocks(self) -> Iterator[tuple[int, str]]:
         """Yield runs of whole lines, each with the number of its first."""
-        if self.is_parquet or self.is_workbook:
+        if self.is_binary_table:
             raise self.error(None, "not a text file, but a table. Export it as text.")
         line = 1
         for block in itertools.chain([self.head], self._rest):
@@ -103,10 +123,9 @@ class Source:
             raise self.error(line, f"a line or record of over {MAX_RECORD:,} characters. Split it.")
 
     def _opened(self) -> IO[bytes]:
+        check_exists(self.path, self.name, "file")
         try:
             return self._resources.enter_context(self.path.open("rb"))
-        except FileNotFoundError:
-            raise self.error(None, "no such file. Check the path.") from None
         except OSError as error:
             raise self.error(None, f"{error.strerror}. Name a file that you can read.") from None
 

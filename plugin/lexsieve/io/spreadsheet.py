@@ -3,10 +3,12 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+QUOTED_FORMULA = r"^'(\s*[-=+@])"
 
 
 def csv_text(rows: Iterable[Sequence[Any]]) -> str:
@@ -24,7 +26,4 @@ def _cell(value: Any) -> Any:
 
 def typed_text(cell: str) -> str:
     """A cell's text without the quote that keeps it from being a formula."""
-    cell = cell.strip()
-    return (
-        cell[1:] if cell.startswith("'") and cell[1:].lstrip().startswith(FORMULA_STARTS) else cell
-    )
+    return re.sub(QUOTED_FORMULA, r"\1", cell.strip())

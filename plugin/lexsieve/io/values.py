@@ -1,13 +1,16 @@
 """Rows of named values: how a column is found, and how a value becomes text."""
 
+import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import lru_cache
 from typing import Any
 
 Row = dict[str, Any]
 Rows = Iterator[tuple[int, Row]]
 IsHeader = Callable[[Sequence[str]], bool]
+PLAIN_TYPES = {str, int, bool, type(None)}
 
 
 @lru_cache(maxsize=1024)
@@ -35,3 +38,27 @@ def text_of(value: Any) -> str:
     if isinstance(value, float) and (value.is_integer() or value != value):  # pandas' 7.0 and NaN
         return str(int(value)) if value.is_integer() else ""
     return "" if value is None else str(value)
+
+
+def builtin_value(value: Any) -> Any:
+    """Convert a value to Python's own types, with None for NaN, pd.NA and NaT, and text for keys."""
+    if type(value) in PLAIN_TYPES:
+        return value
+    if isinstance(value, float):
+        return None if math.isnan(value) else float(value)
+    if isinstance(value, Mapping):
+        return {text_of(builtin_value(key)): builtin_value(item) for key, item in value.items()}
+    if is_named_tuple(value):
+        return builtin_value(value._asdict())
+    if isinstance(value, list | tuple):
+        return list(map(builtin_value, value))
+    if isinstance(value, Set):
+        return sorted(map(builtin_value, value), key=str)
+    if hasattr(value, "tolist"):  # numpy's arrays and scalars
+        return builtin_value(value.tolist())
+    pandas = sys.modules.get("pandas")
+    return None if pandas and (value is pandas.NA or value is pandas.NaT) else value
+
+
+def is_named_tuple(value: Any) -> bool:
+    return isinstance(value, tuple) and hasattr(value, "_asdict")

@@ -6,6 +6,7 @@ from typing import Self
 
 from lexsieve.core.errors import InputError, LexsieveError, excerpt, some, unknown
 from lexsieve.core.inputs import listed
+from lexsieve.io.origin import Origin
 from lexsieve.io.rows import find_column
 from lexsieve.io.source import Source
 
@@ -74,8 +75,8 @@ class Roles:
         wanted = (name for name in self.by_name.values() if name != SKIP)
         return [name for name in wanted if not find_column(columns, [name])]
 
-    def check_named(self, source: Source, columns: Collection[str]) -> None:
-        """Refuse the option unless it fits a file whose columns have these names."""
+    def check_named(self, source: Origin, columns: Collection[str]) -> None:
+        """Refuse the option unless it fits a table whose columns have these names."""
         listing = some(columns, 20)
         if self.in_order:
             raise source.error(
@@ -94,6 +95,6 @@ class Roles:
             f"{self.option}, or without a header give it each column's role in order.",
         )
 
-    def check_unused(self, source: Source, layout: str) -> None:
+    def check_unused(self, source: Origin, layout: str) -> None:
         if self:
             raise source.error(None, f"{layout} has no columns. Leave out {self.option}.")

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Collection
 
 from lexsieve.core.errors import LexsieveError, excerpt, some
 from lexsieve.core.progress import log
@@ -19,6 +20,7 @@ class Audit:
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
+        self.has_files = False
         self._rows, self._empty, self._first_empty = 0, 0, ""
         has_delimiter = layout.descriptor_delimiter != Layout.descriptor_delimiter
         self._must_have_descriptors = bool(layout.descriptor_field or has_delimiter)
@@ -42,24 +44,17 @@ class Audit:
             self._empty += 1
             self._first_empty = self._first_empty or document.id
 
+    def check_header(self, header: list[str], where: str) -> None:
+        """Refuse at once a table that `finish` would refuse."""
+        self._check_text_fields(find_columns(self._layout, header).text, header, where)
+        self._check_descriptor_options(header, where)
+
     def finish(self, where: str) -> None:
         """Refuse an option that matched nothing, and name the text that was left unread."""
-        layout = self._layout
-        if missing := [
-            name for name in layout.text_fields if not find_column(self._fields, [name])
-        ]:
-            raise LexsieveError(
-                f"no document in {where} has the field {some(missing)}. Check --text-fields."
-            )
-        if not self._fields:
-            among = f", whose fields are {some(sorted(self._columns), 8)}" if self._columns else ""
-            raise LexsieveError(
-                f"no text in {where}{among}. Check the file, or name its fields with --text-fields."
-            )
-        if not self._rows:
-            self._name_file_options()
-        elif self._must_have_descriptors:
-            self._check_descriptor_options(where)
+        self._check_text_fields(self._fields, self._columns, where)
+        if self._rows:
+            self._check_descriptor_options(self._columns, where)
+        self._name_idle_options()
         if self._empty:
             message = "%d document(s) have no text, such as %s."
             log.warning(message, self._empty, excerpt(self._first_empty))
@@ -70,9 +65,25 @@ class Audit:
                 shlex.quote(",".join([*self._fields, *unread[:8]])),
             )
 
-    def _check_descriptor_options(self, where: str) -> None:
+    def _check_text_fields(
+        self, fields: Collection[str], columns: Collection[str], where: str
+    ) -> None:
+        if missing := [
+            name for name in self._layout.text_fields if not find_column(fields, [name])
+        ]:
+            raise LexsieveError(
+                f"no document in {where} has the field {some(missing)}. Check --text-fields."
+            )
+        if not fields:
+            among = f", whose fields are {some(sorted(columns), 8)}" if columns else ""
+            raise LexsieveError(
+                f"no text in {where}{among}. Check the input, or name its fields with --text-fields."
+            )
+
+    def _check_descriptor_options(self, columns: Collection[str], where: str) -> None:
         named = self._layout.descriptor_field
-        if find_column(self._columns, [named] if named else DESCRIPTOR_NAMES):
+        found = find_column(columns, [named] if named else DESCRIPTOR_NAMES)
+        if found or not self._must_have_descriptors:
             return
         if named:
             raise LexsieveError(
@@ -83,9 +94,12 @@ class Audit:
             "descriptors. Name that field with --descriptor-field."
         )
 
-    def _name_file_options(self) -> None:
-        """Name the options that only files need. A saved study brings them, so they are no fault."""
-        for name in ("doc_format", "id_field", "descriptor_field", "descriptor_delimiter"):
+    def _name_idle_options(self) -> None:
+        """Name the options that had nothing to act on. They are no fault, as a saved study brings them."""
+        idle = [] if self.has_files else ["doc_format"]
+        if not self._rows:
+            idle += ["id_field", "descriptor_field", "descriptor_delimiter"]
+        for name in idle:
             if getattr(self._layout, name) != getattr(Layout, name):
                 option = "--" + name.replace("_", "-")
                 log.warning("%s has no effect, as these documents do not come from files.", option)

@@ -57,14 +57,21 @@ def document_reader(layout: Layout) -> Callable[[Row], Document]:
         id_column, text_columns, descriptor_column, _ = columns_of(tuple(row))
         if id_column is None:
             raise ValueError(f"no id among {some(row, 8)}. Name its field with --id-field.")
-        name = text_of(row[id_column]).strip()
-        if not name or isinstance(row[id_column], (list, dict)):
-            raise ValueError(f"{excerpt(id_column)} holds no id. Give every document one.")
+        name = document_id_of(row[id_column], id_column)
         fields = {column: text_of(row[column]) for column in text_columns}
         descriptors = _descriptors(row[descriptor_column], layout) if descriptor_column else []
         return Document(name, fields, descriptors, row)
 
     return read
+
+
+def document_id_of(cell: Any, column: str) -> str:
+    """Give a cell as a document's id. It raises ValueError if the cell is empty or a collection."""
+    if not isinstance(cell, str):
+        cell = "" if isinstance(cell, list | dict) else text_of(cell)
+    if name := cell.strip():
+        return name
+    raise ValueError(f"{excerpt(column)} holds no id. Give every document one.")
 
 
 def _descriptors(cell: Any, layout: Layout) -> list[str]:

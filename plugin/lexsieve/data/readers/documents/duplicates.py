@@ -5,18 +5,19 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from typing import Literal
 
-from lexsieve.core.errors import InputError, excerpt
+from lexsieve.core.errors import excerpt
 from lexsieve.core.progress import log
 from lexsieve.data.document import Document
 from lexsieve.data.ids import trec_id
+from lexsieve.io.origin import Origin
 
 Repeats = Literal["refuse", "keep", "first"]
 
 
 def without_repeats(
-    placed: Iterable[tuple[Document, str, int]], repeats: Repeats = "refuse"
+    placed: Iterable[tuple[Document, Origin | str, int]], repeats: Repeats = "refuse"
 ) -> Iterator[Document]:
-    """Apply a policy on repeated ids to documents, each given with its file and line.
+    """Apply a policy on repeated ids to documents, each given with its origin and line.
 
     `refuse` drops exact repeats, and refuses two different documents with one id. `first` keeps
     the first document of each id. `keep` lets every document through.
@@ -25,27 +26,27 @@ def without_repeats(
         yield from (document for document, _, _ in placed)
         return
     exact, different = 0, 0
-    files: dict[str, int] = {}
+    origins: dict[Origin | str, int] = {}
     with _scratch_database() as seen:
-        seen.execute("CREATE TABLE ids (id PRIMARY KEY, content, file, line) WITHOUT ROWID")
-        for document, file, line in placed:
+        seen.execute("CREATE TABLE ids (id PRIMARY KEY, content, origin, line) WITHOUT ROWID")
+        for document, origin, line in placed:
             key = trec_id(document.id)
             content = hash((*filter(None, document.fields.values()), *document.descriptors))
-            place = files.setdefault(file, len(files)), line
+            place = origins.setdefault(origin, len(origins)), line
             if seen.execute(
                 "INSERT OR IGNORE INTO ids VALUES (?,?,?,?)", (key, content, *place)
             ).rowcount:
                 yield document
                 continue
-            _, first, first_file, first_line = seen.execute(
+            _, first, first_origin, first_line = seen.execute(
                 "SELECT * FROM ids WHERE id=?", [key]
             ).fetchone()
             if first != content and repeats == "refuse":
-                raise InputError(
-                    file,
+                here, there = _as_origin(origin), _as_origin(list(origins)[first_origin])
+                raise here.error(
                     line,
-                    f"the id {excerpt(document.id)} belongs to another document, at line "
-                    f"{first_line} of {list(files)[first_file]}. Give each its own id.",
+                    f"the id {excerpt(document.id)} belongs to another document, at {there.unit} "
+                    f"{first_line} of {there.name}. Give each its own id.",
                 )
             if first == content:
                 exact += 1
@@ -55,6 +56,10 @@ def without_repeats(
         log.warning("Skipped %d exact repeat(s) of a document.", exact)
     if different:
         log.warning("Skipped %d document(s) whose id an earlier document has.", different)
+
+
+def _as_origin(origin: Origin | str) -> Origin:
+    return Origin(origin) if isinstance(origin, str) else origin
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from lexsieve.data.readers.documents.trec import is_trec, trec_rows
 from lexsieve.data.readers.smart import is_smart, smart_rows
 from lexsieve.data.readers.vocabulary import without_brackets
 from lexsieve.io import rows
+from lexsieve.io.binary_tables import parquet_frame
 from lexsieve.io.markup import page_fields
 from lexsieve.io.rows import Row, Rows
 from lexsieve.io.source import Source
@@ -96,7 +97,7 @@ def _whole_file(name: str) -> Callable[[Source, Layout], Rows]:
 
 FORMATS = {
     "parquet": Format(
-        lambda source, _: source.is_parquet, lambda source, _: rows.parquet_rows(source)
+        lambda source, _: source.is_parquet, lambda source, _: parquet_frame(source).rows()
     ),
     "xlsx": Format(lambda source, _: source.is_workbook, _table_rows),
     "jsonl": Format(lambda source, _: rows.is_json(source), json_documents),

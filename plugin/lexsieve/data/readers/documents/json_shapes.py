@@ -1,35 +1,54 @@
 """The shapes of JSON that only documents have: objects keyed by id, and Elasticsearch's hits."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from lexsieve.core.errors import excerpt
 from lexsieve.data.layout import Layout
 from lexsieve.data.readers.documents.columns import find_columns
 from lexsieve.io import rows
+from lexsieve.io.memory import MemorySource
 from lexsieve.io.rows import Row, Rows
 from lexsieve.io.source import Source
 
 
 def json_documents(source: Source, layout: Layout) -> Rows:
-    def is_document(names: Sequence[str]) -> bool:
-        found = find_columns(layout, names)
-        return "_source" in names or bool(found.id and found.text)
-
+    """Yield a row for each document of a JSON or JSON Lines file."""
     is_object = source.head.lstrip().startswith("{") and source.suffix not in ("jsonl", "ndjson")
-    whole: Any = rows.json_value(source) if is_object else None
+    whole = rows.json_value(source) if is_object else None
     if _is_keyed_by_id(whole, layout):
         _refuse_repeated_keys(source)
-        for name, value in whole.items():
-            row = value if isinstance(value, dict) else {"text": value}
-            yield 1, row if find_columns(layout, row).id else {"id": name, **row}
+        yield from ((1, row) for row in _keyed_rows(whole, layout))
     else:
-        for line, row in rows.json_rows(source, is_document):
-            yield (
-                line,
-                _unwrapped(row) if "_source" in row and isinstance(row["_source"], dict) else row,
-            )
+        for line, row in rows.json_rows(source, partial(_is_document, layout)):
+            yield line, unwrapped_hit(row) if "_source" in row else row
+
+
+def dict_documents(source: MemorySource, layout: Layout) -> Rows:
+    """Yield a row for each document of a dict, which may have any shape that a JSON object may."""
+    if _is_keyed_by_id(source.value, layout) or not source.value:
+        return enumerate(_keyed_rows(source.value, layout), 1)
+    return rows.memory_rows(source, partial(_is_document, layout))
+
+
+def unwrapped_hit(row: Row) -> Row:
+    """Give the document inside one of Elasticsearch's hits. Any other row stays as it is."""
+    if not isinstance(row.get("_source"), dict):
+        return row
+    return {"_id": row["_id"], **row["_source"]} if "_id" in row else row["_source"]
+
+
+def _is_document(layout: Layout, names: Sequence[str]) -> bool:
+    found = find_columns(layout, names)
+    return "_source" in names or bool(found.id and found.text)
+
+
+def _keyed_rows(whole: Any, layout: Layout) -> Iterator[Row]:
+    for name, value in whole.items():
+        row = value if isinstance(value, dict) else {"text": value}
+        yield row if find_columns(layout, row).id else {"id": name, **row}
 
 
 def _is_keyed_by_id(whole: Any, layout: Layout) -> bool:
@@ -53,7 +72,3 @@ def _refuse_repeated_keys(source: Source) -> None:
         if first_value.setdefault(name, value) != value:
             problem = f"the id {excerpt(name)} belongs to two documents. Give each its own id."
             raise source.error(None, problem)
-
-
-def _unwrapped(hit: Row) -> Row:
-    return {"_id": hit["_id"], **hit["_source"]} if "_id" in hit else hit["_source"]

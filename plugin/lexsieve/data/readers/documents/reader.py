@@ -1,13 +1,12 @@
 """Documents from files, folders, archives and iterables, as one checked stream."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import chain
-from os import PathLike
+from itertools import chain, islice
 from pathlib import Path
 
-from lexsieve.core.errors import InputError, some, unknown
-from lexsieve.core.inputs import STDIN, FilePath
+from lexsieve.core.errors import some, unknown
+from lexsieve.core.inputs import STDIN, InMemory, Inputs, paths_in
 from lexsieve.core.progress import log
 from lexsieve.data.document import Document
 from lexsieve.data.layout import Layout
@@ -21,28 +20,36 @@ from lexsieve.data.readers.documents.folders import (
     document_id,
 )
 from lexsieve.data.readers.documents.formats import FORMATS, WHOLE_FILE, recognise
+from lexsieve.data.readers.documents.memory import memory_documents
 from lexsieve.io.markup import without_markup
-from lexsieve.io.rows import Row, find_column
-from lexsieve.io.source import Source
+from lexsieve.io.memory import MemorySource, separate_inputs, with_paths_listed
+from lexsieve.io.origin import Origin
+from lexsieve.io.rows import Row
+from lexsieve.io.source import Source, check_exists
 
-Input = FilePath | Iterable[Document]
-Placed = Iterator[tuple[Document, str, int]]  # each with its file and line
+Placed = Iterator[tuple[Document, Origin, int]]  # each with its origin and line
+IN_MEMORY = "the documents"
 
 
 def read_documents(
-    inputs: Iterable[Input], layout: Layout | None = None, repeats: Repeats = "refuse"
+    inputs: Inputs | InMemory, layout: Layout | None = None, repeats: Repeats = "refuse"
 ) -> Iterator[Document]:
-    """Read the documents of these files, folders and archives, in order. `-` is standard input.
+    """Read documents lazily and in order, from files, folders, archives or data in memory.
 
-    An input may also be an iterable of documents. Where an id recurs, `repeats` says whether to
-    `refuse` two different documents, to take the `first`, or to `keep` all, as in a feed.
+    Args:
+        inputs: A path or several, where `-` is standard input. Or a DataFrame, a dict by id, or
+            an iterable of dicts, named tuples or `Document`s.
+        layout: How to read them, where their content does not settle it.
+        repeats: Where an id recurs, whether to `refuse` two different documents, to take the
+            `first`, or to `keep` all, as in a feed.
     """
     layout = layout or Layout()
     if layout.doc_format and layout.doc_format not in FORMATS:
         raise unknown("document format", layout.doc_format, FORMATS)
-    inputs, reader = list(inputs), _Reader(layout)
-    streams = [reader.stream(item) for item in inputs]
-    where = some(str(item) for item in inputs if isinstance(item, str | PathLike)) or "the input"
+    items = separate_inputs(inputs)
+    reader = _Reader(layout, is_one_input=len(items) == 1)
+    streams = [reader.stream(item) for item in items]
+    where = some(paths_in(items)) or IN_MEMORY
     documents = without_repeats(chain.from_iterable(streams), repeats)
     return reader.audited(documents if layout.keep_markup else _cleaned(documents), where)
 
@@ -50,22 +57,23 @@ def read_documents(
 class _Reader:
     """One pass over the inputs, with what is to be reported at its end."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, is_one_input: bool) -> None:
         self._layout, self._read = layout, document_reader(layout)
         self._leave_out, self._audit = LeaveOut(layout.leave_out), Audit(layout)
+        self._is_one_input = is_one_input
 
-    def stream(self, item: Input) -> Placed:
-        """Check a path at once, and return its documents lazily."""
-        if not isinstance(item, str | PathLike):
-            return self._given(item)
+    def stream(self, item: str | InMemory) -> Placed:
+        """Check an input at once, as far as that is possible, and return its documents lazily."""
+        if isinstance(item, InMemory):
+            return self._in_memory(item)
+        self._audit.has_files = True
         path, format = Path(item), self._layout.doc_format
         if item == STDIN:
             return self._file(DocumentFile(item, "stdin", "stdin", format), may_be_archive=True)
-        if not path.exists():
-            raise InputError(item, None, "no such file or folder. Check the path.")
+        check_exists(path, item, "file or folder")
         if path.is_dir():
-            return self._folder(path, str(item))
-        file = DocumentFile(item, str(item), document_id(Path(path.name)), format)
+            return self._folder(path, item)
+        file = DocumentFile(item, item, document_id(Path(path.name)), format)
         return self._file(file, may_be_archive=True)
 
     def audited(self, documents: Iterator[Document], where: str) -> Iterator[Document]:
@@ -76,46 +84,60 @@ class _Reader:
             log.warning("--leave-out %s matches no file or folder in %s.", some(unmatched), where)
         self._audit.finish(where)
 
-    def _given(self, documents: Iterable[Document]) -> Placed:
-        wanted = self._layout.text_fields
-        for number, document in enumerate(documents, 1):
-            if wanted:
-                names = filter(None, (find_column(document.fields, [name]) for name in wanted))
-                fields = {name: document.fields[name] for name in names}
-                document = replace(document, fields=fields, row=document.as_row())
-            yield document, "the documents", number
+    def _in_memory(self, item: InMemory) -> Placed:
+        source = MemorySource(item.data, IN_MEMORY)
+        if source.frame and self._is_one_input:
+            self._audit.check_header(source.frame.header, IN_MEMORY)
+        if not (source.frame or isinstance(item.data, list | tuple | Mapping)):
+            return self._iterable(item)
+        placed = self._memory_rows(source)
+        first = list(islice(placed, 1))  # so that a fault of every row is raised at the call
+        return chain(first, placed)
+
+    def _iterable(self, given: InMemory) -> Placed:
+        for item in with_paths_listed(given):
+            if isinstance(item, str):
+                yield from self.stream(item)
+            else:
+                yield from self._memory_rows(MemorySource(item.data, IN_MEMORY))
+
+    def _memory_rows(self, source: MemorySource) -> Placed:
+        for number, item in memory_documents(source, self._layout):
+            document = item if isinstance(item, Document) else self._document(item, source, number)
+            yield document, source, number
 
     def _folder(self, folder: Path, name: str) -> Placed:
         files = document_files(folder, name, self._layout, self._leave_out)
         return chain.from_iterable(map(self._file, files))
 
     def _file(self, file: DocumentFile, may_be_archive: bool = False) -> Placed:
+        origin = Origin(file.name)  # unlike the source, it holds no text
         if file.format and file.text is not None:
             row = {"id": file.id, **WHOLE_FILE[file.format](file.text)}
-            yield self._document(row, file, 1), file.name, 1
+            yield self._document(row, origin, 1), origin, 1
             return
         with Source(file.path, self._layout.encoding, file.name) as source:
             if may_be_archive and source.folder:
                 yield from self._folder(source.folder, file.name)
                 return
             format = file.format or recognise(source, self._layout)
-            is_whole, is_binary = format in WHOLE_FILE, source.is_parquet or source.is_workbook
+            is_whole, is_binary = format in WHOLE_FILE, source.is_binary_table
             if is_whole and not file.format:
                 if not source.head.strip():
                     return
                 if format == "page":
                     log.warning("%s was read as one document, whatever records it has.", file.name)
             for line, row in FORMATS[format].rows(source, self._layout):
-                document = self._document({"id": file.id, **row} if is_whole else row, file, line)
+                document = self._document({"id": file.id, **row} if is_whole else row, origin, line)
                 if is_binary:  # text was measured as it was decoded
                     source.check_length(line, len(document.text))
-                yield document, file.name, line
+                yield document, origin, line
 
-    def _document(self, row: Row, file: DocumentFile, line: int) -> Document:
+    def _document(self, row: Row, origin: Origin, line: int) -> Document:
         try:
             document = self._read(row)
         except ValueError as error:
-            raise InputError(file.name, line, str(error)) from None
+            raise origin.error(line, str(error)) from None
         self._audit.see_row(row)
         return document
 

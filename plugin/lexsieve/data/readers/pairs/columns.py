@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from lexsieve.io import rows
+from lexsieve.io.origin import Origin
 from lexsieve.io.source import Source
 
 MOST_COLUMNS = 7
@@ -101,14 +102,14 @@ def is_not_of_width(width: int) -> pl.Expr:
 
 
 def refuse(
-    source: Source, table: pl.DataFrame, wrong: pl.Expr, problem: Callable[[dict[str, Any]], str]
+    source: Origin, table: pl.DataFrame, wrong: pl.Expr, problem: Callable[[dict[str, Any]], str]
 ) -> None:
     """Raise for the first line where `wrong` holds."""
     for row in table.filter(wrong).head(1).iter_rows(named=True):
         raise source.error(row["line"], problem(row))
 
 
-def refuse_uneven(source: Source, table: pl.DataFrame, remedy: str) -> None:
+def refuse_uneven(source: Origin, table: pl.DataFrame, remedy: str) -> None:
     """Raise for the first line with more or fewer columns than the first."""
     width = width_of(table)
     problem = f"not {width} columns like the first line. {remedy}"

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from lexsieve.core.errors import InputError, excerpt
-from lexsieve.core.inputs import FilePath, listed
+from lexsieve.core.errors import InputError, LexsieveError, excerpt
+from lexsieve.core.inputs import InMemory, Inputs
 from lexsieve.core.progress import log
 from lexsieve.data.ids import match_ids
 from lexsieve.data.qrels import SCHEMA, Qrels
@@ -14,8 +14,11 @@ from lexsieve.data.readers.pairs.columns import holds, number, refuse
 from lexsieve.data.readers.pairs.qrels_layouts import OPTION, check_header, recognise
 from lexsieve.data.readers.pairs.table import PAIR_NAMES, PairFormat, read_pairs, refuse_bad_numbers
 from lexsieve.data.readers.roles import GRADE_NAMES, Roles, names
-from lexsieve.io.source import Source
+from lexsieve.io.memory import listed_inputs
+from lexsieve.io.origin import Origin
+from lexsieve.io.rows import AnySource, opened
 
+IN_MEMORY = "the judgements"
 MAX_GRADE = 1_000_000
 SUBTOPIC_NAMES = names("subtopic subtopicid intentid aspectid iteration iter")
 FORMAT = PairFormat(
@@ -39,15 +42,28 @@ UNJUDGED_HEADER = re.compile(r"\W*topic\W+query\W+doc\W+grade\W+best rank\W+runs
 
 
 def read_qrels(
-    paths: FilePath | Sequence[FilePath], encoding: str | None = None, columns: Sequence[str] = ()
+    paths: Inputs | InMemory | Qrels, encoding: str | None = None, columns: Sequence[str] = ()
 ) -> Qrels:
-    """The judgements of one or more files together. `columns` is --qrels-columns."""
+    """Read the judgements of one or more inputs together.
+
+    Args:
+        paths: A path or several. Or a DataFrame, {topic: {doc: grade}}, or an iterable of dicts or
+            named tuples.
+        encoding: The files' encoding, if it is not one that is recognised.
+        columns: The roles of the columns, as in --qrels-columns.
+    """
     roles, parts = FORMAT.roles(columns), list[Qrels]()
-    for path in (paths := listed(paths)):
-        with Source(path, encoding) as source:
+    inputs = listed_inputs(paths)
+    for item in inputs:
+        if isinstance(item, InMemory) and isinstance(item.data, Qrels):
+            parts.append(item.data)
+            continue
+        with opened(item, encoding, IN_MEMORY) as source:
             # The option describes the user's files, not the unjudged.csv that is added to them.
-            is_own = len(paths) > 1 and UNJUDGED_HEADER.match(source.head)
+            is_own = len(inputs) > 1 and UNJUDGED_HEADER.match(source.head)
             parts.append(_read(source, FORMAT.roles([]) if is_own else roles))
+    if not parts:
+        raise LexsieveError("no judgements. Give a file of them, or the judgements themselves.")
     qrels = parts[0]
     for part in parts[1:]:
         # A spreadsheet drops the leading zeros of topic ids.
@@ -64,7 +80,7 @@ def read_qrels(
     return qrels
 
 
-def _read(source: Source, roles: Roles) -> Qrels:
+def _read(source: AnySource, roles: Roles) -> Qrels:
     table = read_pairs(source, FORMAT, roles)
     graded = table.filter(pl.col("grade") != "")
     if skipped := len(table) - len(graded):
@@ -80,7 +96,7 @@ def _read(source: Source, roles: Roles) -> Qrels:
     return Qrels(graded.select(*SCHEMA), source.name, known_by_text)
 
 
-def _grades(source: Source, table: pl.DataFrame) -> pl.Expr:
+def _grades(source: Origin, table: pl.DataFrame) -> pl.Expr:
     """The grades as numbers, whether they are written so or as the words of a known scale."""
     is_number = number("grade").abs() <= MAX_GRADE
     if not holds(table, is_number):
@@ -94,7 +110,7 @@ def _grades(source: Source, table: pl.DataFrame) -> pl.Expr:
     return number("grade")
 
 
-def _one_grade_each(source: Source, table: pl.DataFrame) -> pl.DataFrame:
+def _one_grade_each(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
     """Drop repeats, and keep a document's highest grade over the subtopics of a topic."""
     pair = ["topic", "doc"]
     if table.select(pl.struct(pair).hash().n_unique()).item() == len(table):
@@ -105,7 +121,7 @@ def _one_grade_each(source: Source, table: pl.DataFrame) -> pl.DataFrame:
         table.with_columns(first=pl.col("line").first().over(judgement)),
         pl.col("grade") != pl.col("grade").first().over(judgement),
         lambda row: (
-            f"line {row['first']} gives document {excerpt(row['doc'])} another grade for topic "
+            f"{source.unit} {row['first']} gives document {excerpt(row['doc'])} another grade for topic "
             f"{excerpt(row['topic'])}. Keep one of the two. If they are for different subtopics, "
             f"name that column with {OPTION}."
         ),

@@ -4,8 +4,8 @@ import polars as pl
 
 from lexsieve.core.progress import log
 from lexsieve.data.readers.pairs.columns import counts_ranks, holds, number, refuse_uneven, width_of
+from lexsieve.io.origin import Origin
 from lexsieve.io.rows import find_column, plain
-from lexsieve.io.source import Source
 
 OPTION = "--qrels-columns"
 REMEDY = f"Give each column's role with {OPTION}, as in topic,-,doc,grade, or as in grade=NAME below a header."
@@ -15,7 +15,7 @@ ITERATION = r"^(Q?\d{1,2}(\.\d+)?|[A-Z])$"
 RANKS_PER_TOPIC = 10  # fewer may be grades that happen to count upwards
 
 
-def recognise(source: Source, table: pl.DataFrame) -> pl.DataFrame:
+def recognise(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
     """The columns `c0`, `c1`, … under the names of their roles."""
     width, first_line = width_of(table), table["line"][0]
     if width not in (3, 4, 5):
@@ -28,14 +28,14 @@ def recognise(source: Source, table: pl.DataFrame) -> pl.DataFrame:
     return {3: _three, 4: _four, 5: _five}[width](source, table)
 
 
-def check_header(source: Source, header: list[str], found: dict[str, str]) -> None:
+def check_header(source: Origin, header: list[str], found: dict[str, str]) -> None:
     """Refuse a table whose grades would be a run's scores."""
     if find_column(header, ["rank"]) and plain(found["grade"]) == "score":
         remedy = f"If not, give {OPTION} grade=NAME."
         raise source.error(None, f"it has ranks and scores. {SWAPPED} {remedy}")
 
 
-def _three(source: Source, table: pl.DataFrame) -> pl.DataFrame:
+def _three(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
     ranks = pl.col("c2") == pl.int_range(1, pl.len() + 1).over("c0").cast(pl.String)
     if len(table) >= RANKS_PER_TOPIC * table["c0"].n_unique() and holds(table, ranks):
         raise source.error(
@@ -44,7 +44,7 @@ def _three(source: Source, table: pl.DataFrame) -> pl.DataFrame:
     return table.select("line", topic="c0", doc="c1", grade="c2")
 
 
-def _four(source: Source, table: pl.DataFrame) -> pl.DataFrame:
+def _four(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
     if holds(table, (number("c2") == 0) & (number("c3") == 0)):
         return table.select("line", topic="c0", doc="c1", grade=pl.lit("1"))  # CACM's form
     if _second_holds_documents(table):
@@ -67,7 +67,7 @@ def _second_holds_documents(table: pl.DataFrame) -> bool:
     return holds(table, pl.struct("c0", "c1").is_unique())
 
 
-def _five(source: Source, table: pl.DataFrame) -> pl.DataFrame:
+def _five(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
     has_iteration = holds(table, pl.col("c1").is_in(["0", "Q0"]))
     are_whole = (number("c2") % 1 == 0) & (number("c3") % 1 == 0)
     is_prels = are_whole & number("c4").is_between(0, 1) & pl.struct("c0", "c1").is_unique()

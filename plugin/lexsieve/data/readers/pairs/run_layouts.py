@@ -12,14 +12,14 @@ from lexsieve.data.readers.pairs.columns import (
     refuse_uneven,
     width_of,
 )
-from lexsieve.io.source import Source
+from lexsieve.io.origin import Origin
 
 OPTION = "--run-columns"
 REMEDY = f"Write `topic Q0 doc rank score name`, or give each column's role with {OPTION}, as in topic,doc,score."
 SWAPPED = "If these are judgements, the arguments are swapped."
 
 
-def recognise(source: Source, table: pl.DataFrame) -> pl.DataFrame:
+def recognise(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
     """The columns `c0`, `c1`, … under the names of their roles."""
     width = width_of(table)
     if width in (3, 4) or (width == 5 and table["c1"][0] == "Q0"):
@@ -29,7 +29,7 @@ def recognise(source: Source, table: pl.DataFrame) -> pl.DataFrame:
     return {3: _three, 4: _four}.get(width, _trec)(source, table)
 
 
-def _trec(source: Source, table: pl.DataFrame) -> pl.DataFrame:
+def _trec(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
     # An id with a space shifts the columns, and its rank would pass for a score.
     refuse(
         source,
@@ -40,7 +40,7 @@ def _trec(source: Source, table: pl.DataFrame) -> pl.DataFrame:
     return table.select("line", topic="c0", doc="c2", score="c4")
 
 
-def _three(source: Source, table: pl.DataFrame) -> pl.DataFrame:
+def _three(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
     role = _role_of_third(source, table)
     if not role:
         raise source.error(
@@ -51,7 +51,7 @@ def _three(source: Source, table: pl.DataFrame) -> pl.DataFrame:
     return table.select("line", topic="c0", doc="c1", **{role: "c2"})
 
 
-def _role_of_third(source: Source, table: pl.DataFrame) -> str | None:
+def _role_of_third(source: Origin, table: pl.DataFrame) -> str | None:
     """Whether the third column is the rank or the score, going by its values and their order."""
     value = number("c2")
     steps = table.select(value.diff().over("c0")).to_series().drop_nulls()
@@ -77,7 +77,7 @@ def _role_of_third(source: Source, table: pl.DataFrame) -> str | None:
     return "rank" if has_ranks_with_gaps else None
 
 
-def _four(source: Source, table: pl.DataFrame) -> pl.DataFrame:
+def _four(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
     """ColBERT's `topic doc rank score`, known by ranks that agree with the scores."""
     in_rank_order = number("c3").sort_by(number("c2"))
     scores_fall = (in_rank_order.diff().fill_null(0) <= 0).all().over("c0")

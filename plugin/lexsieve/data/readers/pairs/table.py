@@ -10,11 +10,19 @@ import polars as pl
 from lexsieve.core.errors import LexsieveError, excerpt, some
 from lexsieve.core.progress import log
 from lexsieve.data.ids import id_of_query, trec_ids
-from lexsieve.data.readers.pairs.columns import is_not_of_width, read_columns, refuse, width_of
+from lexsieve.data.readers.pairs.columns import (
+    MOST_COLUMNS,
+    is_not_of_width,
+    read_columns,
+    refuse,
+    width_of,
+)
 from lexsieve.data.readers.roles import DOC_NAMES, QUERY_NAMES, SKIP, TOPIC_NAMES, Roles
 from lexsieve.io import rows
+from lexsieve.io.origin import Origin
+from lexsieve.io.rows import AnySource
 from lexsieve.io.source import Source
-from lexsieve.io.spreadsheet import typed_text
+from lexsieve.io.spreadsheet import QUOTED_FORMULA
 
 PAIR_NAMES = {"topic": TOPIC_NAMES, "query": QUERY_NAMES, "doc": (*DOC_NAMES, "id")}
 
@@ -27,8 +35,8 @@ class PairFormat:
     names: Mapping[str, Sequence[str]]  # the usual names of each role's column
     values: tuple[str, ...]  # a pair needs one of these roles; nested JSON holds the first
     value_of_place: Callable[[Any], Any]  # for a document that is only listed
-    recognise: Callable[[Source, pl.DataFrame], pl.DataFrame]  # names the columns c0, c1, …
-    check_header: Callable[[Source, list[str], dict[str, str]], None] = lambda *_: None
+    recognise: Callable[[Origin, pl.DataFrame], pl.DataFrame]  # names the columns c0, c1, …
+    check_header: Callable[[Origin, list[str], dict[str, str]], None] = lambda *_: None
 
     def roles(self, given: Sequence[str]) -> Roles:
         roles = Roles.parse(self.option, given, self.names)
@@ -45,7 +53,7 @@ class PairFormat:
         return all(any(role in roles for role in choices) for choices in needed)
 
 
-def read_pairs(source: Source, form: PairFormat, roles: Roles) -> pl.DataFrame:
+def read_pairs(source: AnySource, form: PairFormat, roles: Roles) -> pl.DataFrame:
     """A table of `line` and a column of text for each role that the file has.
 
     `query` is there only if the file has no topic ids, and then `topic` is made from it.
@@ -62,7 +70,7 @@ def read_pairs(source: Source, form: PairFormat, roles: Roles) -> pl.DataFrame:
     return table.with_columns(trec_ids(table["topic"]), trec_ids(table["doc"]))
 
 
-def refuse_bad_numbers(source: Source, table: pl.DataFrame, role: str, wrong: pl.Expr) -> None:
+def refuse_bad_numbers(source: Origin, table: pl.DataFrame, role: str, wrong: pl.Expr) -> None:
     """Raise for a value that is `wrong`, or whose comma may separate either decimals or thousands."""
     text = pl.col(role)
     has_comma = text.str.contains(",", literal=True)
@@ -78,25 +86,37 @@ def refuse_bad_numbers(source: Source, table: pl.DataFrame, role: str, wrong: pl
     )
 
 
-def _table(source: Source, form: PairFormat, roles: Roles) -> pl.DataFrame:
-    def is_header(columns: Sequence[str]) -> bool:
-        return not roles.absent_from(columns) and form.is_complete(roles.find(columns, form.names))
-
+def _table(source: AnySource, form: PairFormat, roles: Roles) -> pl.DataFrame:
     def is_table_header(columns: Sequence[str]) -> bool:
         # Below TREC's own header, tabs and spaces may be mixed.
         is_trec = list(columns[1:2]) == ["Q0"] and "\t" in source.head
-        return not is_trec and is_header(columns)
+        return not is_trec and _is_header(columns, form, roles)
 
-    if _is_nested(value := rows.json_value(source)):
-        roles.check_unused(source, "JSON that is nested by topic")
-        return _text_table(["topic", "doc", form.values[0]], _nested_pairs(value, form))
+    if (frame := rows.frame_of(source)) and frame.header:
+        found = _columns(source, frame.header, form, roles)
+        return _as_typed(frame.texts(found).with_row_index("line", 1))
+    if _is_nested(value := rows.whole_value(source)):
+        roles.check_unused(source, "data that is nested by topic")
+        table = _text_table(["topic", "doc", form.values[0]], _nested_pairs(value, form))
+        return table if isinstance(source, Source) else table.drop("line").with_row_index("line", 1)
     if named := rows.named_rows(source, is_table_header):
         return _named(source, named, form, roles)
+    assert isinstance(source, Source)  # data in memory always has names
+    return _text_columns(source, form, roles)
+
+
+def _is_header(columns: Sequence[str], form: PairFormat, roles: Roles) -> bool:
+    return not roles.absent_from(columns) and form.is_complete(roles.find(columns, form.names))
+
+
+def _text_columns(source: Source, form: PairFormat, roles: Roles) -> pl.DataFrame:
+    """Read text whose columns get their roles from the option, a header or their content."""
     header, table = read_columns(source, len(roles.in_order) or None)
     if roles.in_order:
         return _in_order(source, table, roles.in_order, form.option)
     is_trec_run = header[1:2] == ["Q0"] and len(header) == 6  # may have spare columns
-    if is_header(header) and len(header) == width_of(table) < 7 and (roles or not is_trec_run):
+    names_every_column = len(header) == width_of(table) < MOST_COLUMNS
+    if names_every_column and _is_header(header, form, roles) and (roles or not is_trec_run):
         found = _columns(source, header, form, roles)
         role_of = {column: role for role, column in found.items()}
         return _in_order(source, table, [role_of.get(name, SKIP) for name in header], "the header")
@@ -120,7 +140,7 @@ def _names_other_columns(source: Source, header: list[str], form: PairFormat) ->
     )
 
 
-def _unrecognised(source: Source, columns: Collection[str], form: PairFormat) -> LexsieveError:
+def _unrecognised(source: Origin, columns: Collection[str], form: PairFormat) -> LexsieveError:
     return source.error(
         None,
         f"the columns {some(columns, 20)} are not recognised as {form.needs}. "
@@ -128,7 +148,7 @@ def _unrecognised(source: Source, columns: Collection[str], form: PairFormat) ->
     )
 
 
-def _in_order(source: Source, table: pl.DataFrame, order: Sequence[str], by: str) -> pl.DataFrame:
+def _in_order(source: Origin, table: pl.DataFrame, order: Sequence[str], by: str) -> pl.DataFrame:
     problem = f"not {len(order)} columns, as {by} has. Give every line the same columns, and every column a role."
     refuse(source, table, is_not_of_width(len(order)), lambda _: problem)
     columns = {role: f"c{place}" for place, role in enumerate(order) if role != SKIP}
@@ -156,19 +176,24 @@ def _nested_pairs(topics: dict[str, Any], form: PairFormat) -> Iterator[tuple[An
         yield from ((None, topic, rows.text_of(doc), rows.text_of(value)) for doc, value in pairs)
 
 
-def _named(source: Source, numbered: rows.Rows, form: PairFormat, roles: Roles) -> pl.DataFrame:
+def _named(source: Origin, numbered: rows.Rows, form: PairFormat, roles: Roles) -> pl.DataFrame:
     first = next(numbered, None)
     if first is None:
         return _text_table(["topic", "doc", form.values[0]], iter([]))
     found = _columns(source, list(first[1]), form, roles)
     records = (
-        (line, *(typed_text(rows.text_of(row.get(column))) for column in found.values()))
+        (line, *(rows.text_of(row.get(column)) for column in found.values()))
         for line, row in itertools.chain([first], numbered)
     )
-    return _text_table(list(found), records)
+    return _as_typed(_text_table(list(found), records))
 
 
-def _columns(source: Source, header: list[str], form: PairFormat, roles: Roles) -> dict[str, str]:
+def _as_typed(table: pl.DataFrame) -> pl.DataFrame:
+    """Strip each cell of white space, and of the quote that keeps it from being a formula."""
+    return table.with_columns(pl.col(pl.String).str.strip_chars().str.replace(QUOTED_FORMULA, "$1"))
+
+
+def _columns(source: Origin, header: list[str], form: PairFormat, roles: Roles) -> dict[str, str]:
     """The name of each role's column."""
     roles.check_named(source, header)
     found = roles.find(header, form.names)
@@ -181,7 +206,7 @@ def _columns(source: Source, header: list[str], form: PairFormat, roles: Roles) 
 
 
 def _mention_rivals(
-    source: Source, header: list[str], found: dict[str, str], form: PairFormat, roles: Roles
+    source: Origin, header: list[str], found: dict[str, str], form: PairFormat, roles: Roles
 ) -> None:
     """Say which column was taken where another could have the same role."""
     spare = [column for column in header if column not in found.values()]

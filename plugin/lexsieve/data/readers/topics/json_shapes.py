@@ -6,22 +6,27 @@ from typing import Any
 from lexsieve.core.errors import some
 from lexsieve.data.readers.roles import TOPIC_NAMES, Roles, names
 from lexsieve.data.readers.topics.fields import ID_NAMES, TEXT_NAMES
-from lexsieve.io.rows import Row, Rows, find_column, json_value, text_of
-from lexsieve.io.source import Source
+from lexsieve.io.memory import MemorySource, is_nested
+from lexsieve.io.origin import Origin
+from lexsieve.io.rows import AnySource, Row, Rows, find_column, text_of, whole_value
 
 NO_LINE = 0  # a part of one JSON value has no line of its own
 
 
-def nested_rows(source: Source, roles: Roles) -> Rows | None:
-    """A row for each topic of a file that is one JSON value, or None if `named_rows` reads it."""
-    value = _unwrapped(json_value(source))
+def nested_rows(source: AnySource, roles: Roles) -> Rows | None:
+    """Read the topics of a dict or of one JSON value, or return None if `named_rows` reads it."""
+    value = _unwrapped(whole_value(source))
     known_keys = (*TEXT_NAMES, *ID_NAMES, *roles.by_name.values())
     if isinstance(value, list):
         return _listed_rows(source, value, roles)
     if not isinstance(value, dict) or _wraps_rows(value):
         return None
     is_log = all(isinstance(item, int | float) for item in value.values())
-    if is_log or not find_column(value, known_keys):
+    is_record = bool(find_column(value, known_keys))
+    if isinstance(source, MemorySource) and not is_nested(value):
+        # A dict is no line of JSON Lines, so {"q": "dogs"} is the topic q.
+        is_record = all(find_column(value, known) for known in (ID_NAMES, TEXT_NAMES))
+    if is_log or not is_record:
         return _keyed_rows(source, value, roles)
     return ((NO_LINE, row) for row in _records(value))
 
@@ -55,7 +60,7 @@ def _records(value: Row) -> Iterator[Row]:
         yield {name: cells.get(key) for name, cells in columns.items()}
 
 
-def _keyed_rows(source: Source, value: Row, roles: Roles) -> Rows:
+def _keyed_rows(source: Origin, value: Row, roles: Roles) -> Rows:
     """The rows of {id: query}, {id: {field: text}} or {query: count}."""
     for key, item in value.items():
         if isinstance(item, dict):
@@ -63,14 +68,14 @@ def _keyed_rows(source: Source, value: Row, roles: Roles) -> Rows:
             continue
         if isinstance(item, list):
             raise source.error(
-                None, f"{some([key])} holds a list. Write the JSON as {{id: query}}."
+                None, f"{some([key])} holds a list. Write the topics as {{id: query}}."
             )
-        roles.check_unused(source, "this JSON")
+        roles.check_unused(source, "{id: query}")
         is_count = isinstance(item, int | float)
         yield NO_LINE, {"query": key, "count": item} if is_count else {"id": key, "query": item}
 
 
-def _listed_rows(source: Source, items: list[Any], roles: Roles) -> Rows:
+def _listed_rows(source: Origin, items: list[Any], roles: Roles) -> Rows:
     """The rows of a JSON list of topics or of queries."""
     for place, item in enumerate(items, 1):
         if isinstance(item, str):

@@ -4,11 +4,12 @@ import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 
 from lexsieve.core.errors import InputError, LexsieveError, excerpt, some, unknown
-from lexsieve.core.inputs import FilePath, listed
+from lexsieve.core.inputs import InMemory, Inputs, listed
 from lexsieve.core.progress import log
 from lexsieve.data.ids import id_of_query, trec_id
 from lexsieve.data.readers.roles import Roles
@@ -18,11 +19,12 @@ from lexsieve.data.readers.topics.lines import line_rows
 from lexsieve.data.readers.topics.markup import is_markup, markup_rows
 from lexsieve.data.readers.topics.tables import table_rows
 from lexsieve.data.topics import Topics
+from lexsieve.io.memory import MemorySource, listed_inputs
+from lexsieve.io.origin import Origin
 from lexsieve.io.rows import Row, Rows, find_column, text_of
 from lexsieve.io.source import Source
 
-__all__ = ["FIELDS", "Topics", "id_of_query", "queries_of", "read_topics"]
-
+IN_MEMORY = "the topics"
 SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\b[A-Z]\.)\s+(?=[A-Z0-9(\"])|\n[ \t]*\n")
 UNWANTED = re.compile(
     r"\bNOT\b|(?i:\b(irrelevant|non-?relevant|excluded?|(not|nor|never|neither)\W+(\w+\W+){0,4}?(relevant|of\s+interest|wanted))\b)"
@@ -38,44 +40,54 @@ class _Topic(NamedTuple):
 
 
 def read_topics(
-    paths: FilePath | Sequence[FilePath],
+    paths: Inputs | InMemory | Topics,
     topic_fields: Sequence[str] = (),
     encoding: str | None = None,
     clean_topics: bool = False,
     topic_columns: Sequence[str] = (),
 ) -> Topics:
-    """Each topic's id and query, the query being `topic_fields` joined."""
+    """Read topics or a query log, in any of the layouts of docs/topics.md.
+
+    Args:
+        paths: A path or several. Or a DataFrame, {id: query}, an iterable of dicts or named tuples,
+            or `Topics`.
+        topic_fields: The fields that are joined into each query. The default is the title.
+        encoding: The files' encoding, if it is not one that is recognised.
+        clean_topics: Whether to drop "relevant", "query", and sentences on what is not wanted.
+        topic_columns: The roles of the columns, as in `["count", "query"]` or `["id=ref"]`.
+
+    Returns:
+        Each topic's id and query, and how often it was asked.
+    """
     roles = Roles.parse("--topic-columns", topic_columns, ("id", "query", "count"))
-    fields = listed(topic_fields)
-    queries, topics, names, smart = dict[str, str](), list[_Topic](), [], False
-    for path in listed(paths):
-        with Source(path, encoding) as source:
-            smart = is_smart(source)
-            own = list(_topics(_rows(source, roles, fields), fields, source.name, clean_topics))
-        own = _without_total(own, source.name)
-        queries = _added(queries, own, source.name)
+    fields, inputs = listed(topic_fields), listed_inputs(paths)
+    if not inputs:
+        raise LexsieveError("no topics. Give a file of them, or the topics themselves.")
+    queries, topics, names = dict[str, str](), list[_Topic](), []
+    for item in inputs:
+        with _opened(item, encoding, roles, fields) as (origin, numbered, smart):
+            own = list(_topics(numbered, fields, origin, clean_topics))
+        own = _without_total(own, origin.name)
+        queries = _added(queries, own, origin)
         topics += own
-        names.append(source.name)
-    _refuse_unused(fields, topics, ", ".join(names))
-    asked = defaultdict[str, float](float)
-    for topic in topics:
-        if topic.asked is not None:
-            asked[topic.id] += topic.asked
-    counts = {name: asked.get(name, 1.0) for name in queries}
+        names.append(origin.name)
+    name = ", ".join(names)
+    _refuse_unused(fields, topics, name)
+    counts = dict.fromkeys(queries, 1.0) | _times_asked(topics)
     if any(count != 1 for count in counts.values()):
         log.warning(
             "%s is a log of %d distinct queries. Each counts once, however often it was asked.",
-            *(", ".join(names), len(queries)),
+            *(name, len(queries)),
         )
-    return Topics(queries, ", ".join(names), smart, counts)
+    return Topics(queries, name, smart, counts)
 
 
 def queries_of(
     numbered: Rows, fields: Sequence[str], source: str, clean: bool, earlier: dict[str, str]
 ) -> dict[str, str]:
     """The `earlier` queries and those of these rows, by id."""
-    topics = list(_topics(numbered, fields, source, clean))
-    queries = _added(earlier, topics, source)
+    topics = list(_topics(numbered, fields, Origin(source), clean))
+    queries = _added(earlier, topics, Origin(source))
     _refuse_unused(fields, topics, source)
     return queries
 
@@ -86,7 +98,31 @@ def cleaned(text: str) -> str:
     return re.sub(r"(?i)\b(relevant|query)\b", "", " ".join(wanted))
 
 
-def _rows(source: Source, roles: Roles, fields: Sequence[str]) -> Rows:
+@contextmanager
+def _opened(
+    item: str | InMemory, encoding: str | None, roles: Roles, fields: Sequence[str]
+) -> Iterator[tuple[Origin, Rows, bool]]:
+    """Open an input, and give its origin, its rows, and whether it has SMART's layout."""
+    if isinstance(item, str):
+        with Source(item, encoding) as source:
+            yield source, _file_rows(source, roles, fields), is_smart(source)
+        return
+    given = item.data if isinstance(item.data, Topics) else None
+    memory = (
+        MemorySource(given.rows(), given.source) if given else MemorySource(item.data, IN_MEMORY)
+    )
+    yield memory, table_rows(memory, roles) or iter([]), bool(given and given.smart)
+
+
+def _times_asked(topics: list[_Topic]) -> dict[str, float]:
+    asked = defaultdict[str, float](float)
+    for topic in topics:
+        if topic.asked is not None:
+            asked[topic.id] += topic.asked
+    return asked
+
+
+def _file_rows(source: Source, roles: Roles, fields: Sequence[str]) -> Rows:
     if is_smart(source):
         roles.check_unused(source, "SMART's layout")
         return _smart_rows(source)
@@ -102,7 +138,7 @@ def _smart_rows(source: Source) -> Rows:
             yield line, {"id": row["id"], "query": query}
 
 
-def _topics(numbered: Rows, fields: Sequence[str], source: str, clean: bool) -> Iterator[_Topic]:
+def _topics(numbered: Rows, fields: Sequence[str], source: Origin, clean: bool) -> Iterator[_Topic]:
     fields, blank = tuple(fields) or ("title",), 0
     for line, row in numbered:
         id_column, text_columns = _columns(tuple(row), fields)
@@ -115,17 +151,17 @@ def _topics(numbered: Rows, fields: Sequence[str], source: str, clean: bool) -> 
         if not query:
             raise _without_query(source, line, name, row, fields)
         if not name:
-            raise InputError(source, line, "this topic has no id. Give it one.")
+            raise source.error(line, "this topic has no id. Give it one.")
         present = list(itertools.compress(fields, texts))
         try:
             asked = count_of(row[COUNT]) if COUNT in row else None if id_column else 1.0
         except ValueError:
             problem = f"the count {excerpt(text_of(row[COUNT]))} is not a plain number."
-            raise InputError(source, line, f"{problem} Mend it, or see --topic-columns.") from None
+            raise source.error(line, f"{problem} Mend it, or see --topic-columns.") from None
         query = _joined(list(map(cleaned, texts))) if clean else query
         yield _Topic(line, name, query, present, asked)
     if blank:
-        log.warning("Skipped %d row(s) of %s that have no query.", blank, source)
+        log.warning("Skipped %d row(s) of %s that have no query.", blank, source.name)
 
 
 def _without_total(topics: list[_Topic], source: str) -> list[_Topic]:
@@ -147,14 +183,14 @@ def _refuse_unused(fields: Sequence[str], topics: list[_Topic], source: str) -> 
             raise InputError(source, None, f"no topic has a {name}. Take it out of --topic-fields.")
 
 
-def _added(earlier: dict[str, str], topics: list[_Topic], source: str) -> dict[str, str]:
+def _added(earlier: dict[str, str], topics: list[_Topic], source: Origin) -> dict[str, str]:
     if not topics:
-        raise InputError(source, None, "no topics. Check the path.")
+        raise source.error(None, "no topics. Check the input.")
     queries = dict(earlier)
     for line, name, query, *_ in topics:
         if queries.setdefault(name, query).casefold() != query.casefold():
             remedy = "Give each its own id, or name the columns, as in --topic-columns count,query."
-            raise InputError(source, line, f"a second topic {excerpt(name)}. {remedy}")
+            raise source.error(line, f"a second topic {excerpt(name)}. {remedy}")
     return queries
 
 
@@ -176,7 +212,7 @@ def _joined(texts: list[str]) -> str:
 
 
 def _without_query(
-    source: str, line: int, name: str, row: Row, fields: Sequence[str]
+    source: Origin, line: int, name: str, row: Row, fields: Sequence[str]
 ) -> LexsieveError:
     for chosen in fields:
         if chosen not in FIELDS and not find_column(row, [chosen]):
@@ -193,4 +229,4 @@ def _without_query(
         )
     else:
         remedy = "Give it a query."
-    return InputError(source, line, f"topic {excerpt(name)} has no {' or '.join(fields)}. {remedy}")
+    return source.error(line, f"topic {excerpt(name)} has no {' or '.join(fields)}. {remedy}")

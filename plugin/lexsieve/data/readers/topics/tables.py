@@ -16,21 +16,32 @@ from lexsieve.data.readers.topics.fields import (
 )
 from lexsieve.data.readers.topics.json_shapes import is_table, nested_rows, with_turns
 from lexsieve.io import rows
-from lexsieve.io.rows import Row, Rows, find_column, plain, text_of
-from lexsieve.io.source import Source
+from lexsieve.io.memory import MemorySource
+from lexsieve.io.origin import Origin
+from lexsieve.io.rows import AnySource, Row, Rows, find_column, plain, text_of
 
 KEYS = {"id": "_id", "query": "title", "count": COUNT}
 SAMPLE_ROWS = 1000
 
 
-def table_rows(source: Source, roles: Roles) -> Rows | None:
+def table_rows(source: AnySource, roles: Roles) -> Rows | None:
     """A row for each topic, or None if the file has no named columns."""
     is_header = partial(_is_header, source, roles)
     named = nested_rows(source, roles) or rows.named_rows(source, is_header)
+    if named and (index := _index_of_ids(source)):
+        named = ((number, {"id": row[index], **row}) for number, row in named)
     return named and _with_roles(source, with_turns(named), roles)
 
 
-def _is_header(source: Source, roles: Roles, columns: Sequence[str]) -> bool:
+def _index_of_ids(source: AnySource) -> str | None:
+    """Name a DataFrame's index, if it holds no queries and no column holds ids."""
+    frame = source.frame if isinstance(source, MemorySource) else None
+    if not frame or not frame.index or find_column(frame.header, ID_NAMES):
+        return None
+    return None if find_column([frame.index], TEXT_NAMES) else frame.index
+
+
+def _is_header(source: AnySource, roles: Roles, columns: Sequence[str]) -> bool:
     if roles.absent_from(columns) or (roles.in_order and source.head):
         return False
     if "query" in roles.by_name:
@@ -47,7 +58,7 @@ def _is_header(source: Source, roles: Roles, columns: Sequence[str]) -> bool:
     return bool(find_column(filled, TEXT_NAMES if has_key else (*QUERY_NAMES, "keyword")))
 
 
-def _with_roles(source: Source, numbered: Rows, roles: Roles) -> Rows:
+def _with_roles(source: Origin, numbered: Rows, roles: Roles) -> Rows:
     """The rows with their id, query and count under the names that the reader of topics prefers."""
     sample = list(itertools.islice(numbered, SAMPLE_ROWS))
     header = list(dict.fromkeys(column for _, row in sample for column in row))
