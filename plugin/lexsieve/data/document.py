@@ -7,11 +7,21 @@ from lexsieve.io.values import Row
 
 @dataclass(slots=True)
 class Document:
+    """A unit of retrieval, as in `Document("d1", {"title": "Bridges", "text": "Steel rusts."})`.
+
+    Attributes:
+        id: The name that judgements and runs know it by.
+        fields: Its texts by name, in the order in which they are read.
+        descriptors: The subjects that an indexer assigned to it, if any.
+        row: The row that it was read from, whose other fields `rewrite` passes on.
+        is_clean: Whether its markup has been removed. That happens only once, as the text that
+            `&lt;b&gt;` became is no tag.
+    """
+
     id: str
     fields: dict[str, str]
     descriptors: list[str] = field(default_factory=list)
-    row: Row | None = field(default=None, repr=False, compare=False)  # as it was read
-    # Markup is removed only once: the text that `&lt;b&gt;` became is no tag.
+    row: Row | None = field(default=None, repr=False, compare=False)
     is_clean: bool = field(default=False, repr=False, compare=False)
 
     @property

@@ -16,14 +16,14 @@ PREFIXED = re.compile(r"(?:10\.\d+/|[a-z][a-z_.:-]*+(?:\d+[_.:-][a-z]*+)?)(\d+)(
 
 
 def trec_id(name: str) -> str:
-    """The id as one column of a TREC file: white space is percent-encoded."""
+    """Spell an id as one column of a TREC file: white space is percent-encoded."""
     if name.isalnum():
         return name
     return WHITESPACE.sub(lambda space: quote(space[0]), name)
 
 
 def id_of_query(query: str) -> str:
-    """The id of a topic that is known only by its text."""
+    """Make the id of a topic that is known only by its text."""
     return trec_id(" ".join(query.casefold().split()))
 
 
@@ -67,9 +67,9 @@ def match_topics(wanted: Iterable[str], available: Iterable[str]) -> dict[str, s
 
 
 def _by_spelling(names: Collection[str], spell: Callable[[str], str]) -> dict[str, str]:
-    """Each id under its new spelling. It is empty if an id has none, or two have the same."""
-    spelt = {spell(name): name for name in names}
-    return spelt if len(spelt) == len(names) and "" not in spelt else {}
+    """Index the ids by their new spelling. The result is empty if an id has none, or two have the same."""
+    respelled = {spell(name): name for name in names}
+    return respelled if len(respelled) == len(names) and "" not in respelled else {}
 
 
 def _folded(name: str) -> str:
@@ -86,5 +86,6 @@ def _number_alone(name: str) -> str:
 
 
 def trec_ids(column: pl.Series) -> pl.Series:
+    """Apply `trec_id` to a column."""
     spaced = column.filter(column.str.contains(r"[\s\x1c-\x1f]")).unique()
     return column.replace({name: trec_id(name) for name in spaced}) if len(spaced) else column

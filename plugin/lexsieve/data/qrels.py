@@ -13,6 +13,8 @@ SCHEMA = {"topic": pl.String(), "doc": pl.String(), "grade": pl.Float64()}
 
 @dataclass(frozen=True)
 class Qrels:
+    """Relevance judgements, with what messages call their source."""
+
     table: pl.DataFrame  # topic, doc, grade
     source: str = "the judgements"
     known_by_text: frozenset[str] = frozenset()  # the topics whose id was made from their query
@@ -40,14 +42,14 @@ class Qrels:
         return table.write_csv(separator=" ", include_header=False, quote_style="never")
 
     def renamed(self, column: str, names: Mapping[str, str]) -> Self:
+        """Replace ids in the column `topic` or `doc`."""
         changed = {old: new for old, new in names.items() if old != new}
-        return (
-            replace(self, table=self.table.with_columns(pl.col(column).replace(changed)))
-            if changed
-            else self
-        )
+        if not changed:
+            return self
+        return replace(self, table=self.table.with_columns(pl.col(column).replace(changed)))
 
     def of_topics(self, topics: Sequence[str]) -> Self:
+        """Keep the judgements of these topics."""
         return replace(self, table=self.table.filter(pl.col("topic").is_in(list(topics))))
 
     def without_repeats(self) -> Self:

@@ -8,6 +8,8 @@ import polars as pl
 
 @dataclass(frozen=True)
 class Run:
+    """The hits of a system for some topics."""
+
     table: pl.DataFrame  # topic, doc, score, rank; each topic's rows together, best first
 
     @classmethod
@@ -22,7 +24,7 @@ class Run:
 
 
 def best_passages(run: Run, separator: str) -> Run:
-    """One hit for each document, with its best passage's score. A run of documents is returned."""
+    """Give each document the score of its best passage. A run without passages is returned as is."""
     if not separator or not run.table["doc"].str.contains(separator, literal=True).any():
         return run
     before_last = pl.col("doc").str.extract(f"^(.+){pl.escape_regex(separator)}")

@@ -19,14 +19,14 @@ SCHEMA = {
 
 
 def trec_blocks(parts: Iterable[Run], name: str) -> Iterator[bytes]:
-    """The text of a TREC run of this name, a block for each part."""
+    """Yield the text of a TREC run of this name, a block for each part."""
     for part in parts:
         table = part.table.with_columns(q0=pl.lit("Q0"), name=pl.lit(name)).select(*SCHEMA)
         yield table.write_csv(separator=" ", include_header=False, quote_style="never").encode()
 
 
 def run_parts(path: Path) -> Iterator[Run]:
-    """A file of `trec_blocks` in one or more parts, each of whole topics."""
+    """Read a file of `trec_blocks` in one or more parts, each of whole topics."""
     with path.open("rb") as file:
         table = _table(file.read(BLOCK_BYTES) + file.readline())
         while block := file.read(BLOCK_BYTES) + file.readline():

@@ -4,10 +4,8 @@ import csv
 import io
 import itertools
 import re
-from collections import Counter
 from collections.abc import Iterator
 
-from lexsieve.core.errors import excerpt
 from lexsieve.io.source import MAX_RECORD, Source
 from lexsieve.io.values import IsHeader, Rows, plain
 
@@ -18,9 +16,8 @@ ROWS_ABOVE_HEADER = 10
 
 def header_delimiter(source: Source, is_header: IsHeader) -> str | None:
     """Find the delimiter under which one of the first rows is a header."""
-    for line in itertools.islice(
-        filter(str.strip, io.StringIO(source.head[:100_000])), ROWS_ABOVE_HEADER
-    ):
+    lines = filter(str.strip, io.StringIO(source.head[:100_000]))
+    for line in itertools.islice(lines, ROWS_ABOVE_HEADER):
         for delimiter in sorted(DELIMITERS, key=line.count, reverse=True):
             if is_header([cell.strip().strip('"') for cell in line.split(delimiter)]):
                 return delimiter
@@ -28,6 +25,7 @@ def header_delimiter(source: Source, is_header: IsHeader) -> str | None:
 
 
 def table_rows(source: Source, delimiter: str, is_header: IsHeader) -> Rows:
+    """Yield the rows below the header of delimited text."""
     return below_header(source, cells(source, delimiter), is_header, delimiter)
 
 
@@ -35,8 +33,7 @@ def below_header(source: Source, rows: Cells, is_header: IsHeader, delimiter: st
     """Name the cells of each row below the header. Titles and repeats of the header are skipped."""
     stripped = ([cell.strip() for cell in row] for _, row in rows)
     header = next(filter(is_header, stripped), [])
-    if twice := [name for name, count in Counter(map(plain, header)).items() if name and count > 1]:
-        raise source.error(None, f"two columns are called {excerpt(twice[0])}. Rename one.")
+    source.check_distinct(map(plain, header))
     for line, row in rows:
         if len(row) == 1 < len(header):
             raise source.error(
@@ -75,4 +72,6 @@ def _quotes_its_cells(head: str) -> bool:
     """Tell whether tab-separated text came from a spreadsheet. In most TSV files a quote is just text."""
     opened = len(re.findall(r'(?:^|\t)"', head, re.MULTILINE))
     whole = len(re.findall(r'(?:^|\t)"(?:[^"\t]|"")*+"(?=\t|$)', head, re.MULTILINE))
-    return opened > 0 and whole >= opened - (len(head) > 1_000_000)  # the head may end in a cell
+    may_end_in_a_cell = len(head) > 1_000_000
+    unclosed_allowed = 1 if may_end_in_a_cell else 0
+    return opened > 0 and opened - whole <= unclosed_allowed

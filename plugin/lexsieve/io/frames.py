@@ -2,14 +2,12 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import polars as pl
 
-from lexsieve.core.errors import excerpt
 from lexsieve.io.origin import Origin
 from lexsieve.io.values import Rows, builtin_value, text_of
 
@@ -67,8 +65,7 @@ class PandasFrame(Frame):
 
     def __init__(self, frame: Any, origin: Origin) -> None:
         names = list(map(str, frame.columns))
-        if twice := [name for name, count in Counter(names).items() if count > 1]:
-            raise origin.error(None, f"two columns are called {excerpt(twice[0])}. Rename one.")
+        origin.check_distinct(names)
         self._columns = {name: frame.iloc[:, place] for place, name in enumerate(names)}
         for level in range(frame.index.nlevels):
             labels = frame.index.get_level_values(level)

@@ -5,7 +5,7 @@ An HTML parser would take `a<b and c>d` and `List<String>` for tags, so each tag
 
 import re
 
-from lexsieve.io.sgml import unescape
+from lexsieve.io.sgml import CDATA, unescape
 
 # These may stand inside a word: HTML's, then those of JATS and other article formats.
 INLINE_NAMES = """
@@ -30,7 +30,6 @@ TAG = re.compile(
 END_TAG = re.compile(rf"</({NAME})\s*+>", re.IGNORECASE)
 QUOTED_VALUE = re.compile(r"""\w\s*+=\s*+["']""")
 ONLY_VALUES = re.compile(r"(\s++[\w:-]++\s*+=\s*+\S++)*+\s*+")
-CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[|\]\]>).)*+)\]\]>", re.DOTALL)
 COMMENT_OR_DECLARATION = re.compile(
     r"""<!--(?:(?!<!--|-->).)*+-->
     |<!(?:doctype|entity|element|attlist)\s[^<>\[]*+(?:\[[^\[\]]*+\]\s*+)?>

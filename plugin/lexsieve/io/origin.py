@@ -1,6 +1,9 @@
 """Where data came from, as messages name it."""
 
-from lexsieve.core.errors import InputError
+from collections import Counter
+from collections.abc import Iterable
+
+from lexsieve.core.errors import InputError, excerpt
 
 
 class RowError(InputError):
@@ -21,3 +24,9 @@ class Origin:
     def error(self, line: int | None, problem: str) -> InputError:
         """Make the error for a problem at this line, or in the input as a whole."""
         return InputError(self.name, line, problem)
+
+    def check_distinct(self, columns: Iterable[str]) -> None:
+        """Refuse a header in which a name comes twice."""
+        for name, count in Counter(filter(None, columns)).items():
+            if count > 1:
+                raise self.error(None, f"two columns are called {excerpt(name)}. Rename one.")

@@ -36,6 +36,7 @@ class Unpacker:
             self.start = self._stream.peek()
 
     def blocks(self) -> Iterator[bytes]:
+        """Yield the unpacked bytes, within the limit on their size."""
         size = 0
         with self.reading():
             while data := _block_of(self._stream):
@@ -58,6 +59,7 @@ class Unpacker:
         return self._resources.enter_context(scratch_folder())
 
     def check_size(self, unpacked_size: int) -> None:
+        """Refuse a file that unpacks to far more than has been read of it."""
         if unpacked_size > max(ALWAYS_UNPACKED, MAX_EXPANSION * self._counted.count):
             problem = f"unpacks to over {MAX_EXPANSION} times its size. Unpack it first."
             raise InputError(self.name, None, problem)

@@ -1,35 +1,32 @@
-"""Rows of named values, from any file that has them. Readers find all that they need here."""
+"""Rows of named values, from any file or data in memory that has them."""
 
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from lexsieve.core.inputs import InMemory
-from lexsieve.io.binary_tables import parquet_frame, workbook_rows
-from lexsieve.io.delimited import DELIMITERS, ROWS_ABOVE_HEADER, cells, header_delimiter, table_rows
+from lexsieve.io.delimited import header_delimiter, table_rows
 from lexsieve.io.frames import Frame
 from lexsieve.io.json_rows import is_json, json_rows, json_value, rows_within
 from lexsieve.io.memory import MemorySource
+from lexsieve.io.parquet import parquet_frame
 from lexsieve.io.source import Source
 from lexsieve.io.values import IsHeader, Row, Rows, find_column, plain, text_of
+from lexsieve.io.workbook import workbook_rows
 
 __all__ = [
-    "DELIMITERS",
-    "ROWS_ABOVE_HEADER",
-    "IsHeader",
+    "AnySource",
     "Row",
-    "Rows",
-    "cells",
     "find_column",
+    "frame_of",
     "header_delimiter",
-    "is_json",
-    "json_rows",
-    "json_value",
+    "memory_rows",
     "named_rows",
+    "opened",
     "plain",
     "table_rows",
     "text_of",
+    "whole_value",
 ]
-
 
 AnySource = Source | MemorySource
 

@@ -12,6 +12,7 @@ MARKUP = re.compile(
     r"<!--(?:(?!<!--|-->).)*+-->|<(/?)(\d*+[a-z][\w.:-]*+)(\s++[\w:-]++\s*+=[^<>]*+|\s*+/?)>",
     re.IGNORECASE | re.DOTALL,
 )
+CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[|\]\]>).)*+)\]\]>", re.DOTALL)
 ENTITY = re.compile(r"&#?\w{1,32};")
 DISK_ENTITIES = {"&hyph;": "-", "&blank;": " ", "&space;": " "}
 
@@ -30,8 +31,10 @@ def _character(found: re.Match[str]) -> str:
 
 def pieces(markup: str) -> Iterator[tuple[str, str]]:
     """Yield each tag, as `name` or `/name`, with the text after it. The first has the name ''."""
-    parts = ["", "", "", *MARKUP.split(markup)]
-    for slash, name, _, text in zip(*[iter(parts)] * 4, strict=True):
+    before, *parts = MARKUP.split(markup)
+    yield "", before
+    slashes, names, texts = parts[0::4], parts[1::4], parts[3::4]
+    for slash, name, text in zip(slashes, names, texts, strict=True):
         yield (slash + name).lower() if name else "", text
 
 

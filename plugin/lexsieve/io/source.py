@@ -105,6 +105,7 @@ class Source(Origin):
             line += block.count("\n")
 
     def lines(self) -> Iterator[tuple[int, str]]:
+        """Yield each line with its number, and without its line end."""
         for first, block in self.blocks():
             yield from enumerate(block.removesuffix("\n").split("\n"), first)
 
@@ -119,6 +120,7 @@ class Source(Origin):
         return self.head
 
     def check_length(self, line: int, length: int) -> None:
+        """Refuse a line or a record of too many characters."""
         if length > MAX_RECORD:
             raise self.error(line, f"a line or record of over {MAX_RECORD:,} characters. Split it.")
 

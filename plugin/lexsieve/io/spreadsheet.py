@@ -12,6 +12,7 @@ QUOTED_FORMULA = r"^'(\s*[-=+@])"
 
 
 def csv_text(rows: Iterable[Sequence[Any]]) -> str:
+    """Write rows as CSV, with a quote before text that a spreadsheet would run as a formula."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in rows)
     return text.getvalue()
@@ -25,5 +26,5 @@ def _cell(value: Any) -> Any:
 
 
 def typed_text(cell: str) -> str:
-    """A cell's text without the quote that keeps it from being a formula."""
+    """Strip a cell of the quote that keeps it from being a formula."""
     return re.sub(QUOTED_FORMULA, r"\1", cell.strip())

@@ -15,28 +15,35 @@ PLAIN_TYPES = {str, int, bool, type(None)}
 
 @lru_cache(maxsize=1024)
 def plain(name: str) -> str:
-    """A column's name without case or punctuation, so that `Doc ID` is `doc_id`."""
+    """Strip a column's name of case or punctuation, so that `Doc ID` is `doc_id`."""
     return re.sub(r"[\W_]+", "", name).lower()
 
 
 def find_column(columns: Iterable[str], names: Iterable[str]) -> str | None:
-    """The column that has the earliest of these names."""
+    """Find the column that has the earliest of these names."""
     columns = list(columns)
     by_name = {plain(column): column for column in reversed(columns)}
     found = (name if name in columns else by_name.get(plain(name)) for name in names)
     return next(filter(None, found), None)
 
 
+def find_value(row: Row, names: Iterable[str]) -> Any:
+    """Give the value in the column that `find_column` finds, or None if there is none."""
+    column = find_column(row, names)
+    return row[column] if column else None
+
+
 def text_of(value: Any) -> str:
-    """A field as text: nothing for null, and the items of a list or an object in a row."""
+    """Spell a value as text: nothing for null, and the items of a list or an object in a row."""
     if isinstance(value, str):
         return value
     if isinstance(value, dict | list):
-        return " ".join(
-            filter(None, map(text_of, value.values() if isinstance(value, dict) else value))
-        )
-    if isinstance(value, float) and (value.is_integer() or value != value):  # pandas' 7.0 and NaN
-        return str(int(value)) if value.is_integer() else ""
+        items = value.values() if isinstance(value, dict) else value
+        return " ".join(filter(None, map(text_of, items)))
+    if isinstance(value, float) and value.is_integer():  # pandas holds the id 7 as 7.0
+        return str(int(value))
+    if isinstance(value, float) and math.isnan(value):
+        return ""
     return "" if value is None else str(value)
 
 

@@ -7,19 +7,21 @@ from typing import Self
 from lexsieve.core.errors import InputError, LexsieveError, excerpt, some, unknown
 from lexsieve.core.inputs import listed
 from lexsieve.io.origin import Origin
-from lexsieve.io.rows import find_column
 from lexsieve.io.source import Source
+from lexsieve.io.values import find_column
 
 SKIP = "-"
 
 
 def names(text: str) -> tuple[str, ...]:
+    """Split a list of names that are separated by spaces."""
     return tuple(text.split())
 
 
 # Each list is in order of preference, and is matched without case or punctuation.
-QUERY_ID_NAMES = names("queryid qid topicid questionid")
-TOPIC_NAMES = (*QUERY_ID_NAMES[:-1], "topic", "questionid")
+TOPIC_NAMES = names("queryid qid topicid topic questionid")
+# Beside a document's text, `topic` may be its subject.
+QUERY_ID_NAMES = tuple(name for name in TOPIC_NAMES if name != "topic")
 QUERY_NAMES = names(
     "query querytext searchterm searchterms searchquery searchphrase searchkeyword querystring "
     "userquery topqueries queries question"
@@ -41,6 +43,7 @@ class Roles:
 
     @classmethod
     def parse(cls, option: str, given: Sequence[str], choices: Collection[str]) -> Self:
+        """Read an option's value, whose roles must be among `choices`."""
         items = [part.partition("=") for item in listed(given) for part in item.split(",")]
         roles = [role.strip().lower() for role, _, _ in items]
         for role in roles:
@@ -62,7 +65,7 @@ class Roles:
         return bool(self.in_order or self.by_name)
 
     def find(self, columns: Iterable[str], usual: Mapping[str, Sequence[str]]) -> dict[str, str]:
-        """The column of each role that has one. The user's names come before the usual ones."""
+        """Find the column of each role that has one. The user's names come before the usual ones."""
         columns = list(columns)
         chosen = {role: find_column(columns, [name]) for role, name in self.by_name.items()}
         chosen |= {role: None for role, name in self.by_name.items() if name == SKIP}
@@ -71,7 +74,7 @@ class Roles:
         return {role: column for role, column in found.items() if column}
 
     def absent_from(self, columns: Collection[str]) -> list[str]:
-        """The user's names that none of these columns has."""
+        """List the user's names that none of these columns has."""
         wanted = (name for name in self.by_name.values() if name != SKIP)
         return [name for name in wanted if not find_column(columns, [name])]
 
@@ -87,6 +90,7 @@ class Roles:
             raise source.error(None, f"{problem} Choose {self.option} from {listing}.")
 
     def no_header(self, source: Source) -> InputError:
+        """Make the error for a file in which no line has the names that were given."""
         first_line = source.head.strip().partition("\n")[0]
         return source.error(
             None,
@@ -96,5 +100,6 @@ class Roles:
         )
 
     def check_unused(self, source: Origin, layout: str) -> None:
+        """Refuse the option for a layout without columns."""
         if self:
             raise source.error(None, f"{layout} has no columns. Leave out {self.option}.")

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lexsieve.io.rows import Rows
 from lexsieve.io.source import Source
+from lexsieve.io.values import Rows
 
 MARKER = re.compile(r"\.I[ \t]+(?P<id>\S+)\s*|\.(?P<field>[A-Z])\s*")
 
@@ -15,6 +15,7 @@ def is_smart(source: Source) -> bool:
 
 
 def smart_rows(source: Source) -> Rows:
+    """Yield each record's id, title (.T) and text (.W)."""
     for line, name, fields in _records(source):
         title, text = ("\n".join(fields[field]).strip() for field in "TW")
         yield line, {"id": name, "title": title, "text": text}

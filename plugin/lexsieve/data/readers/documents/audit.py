@@ -9,7 +9,7 @@ from lexsieve.core.progress import log
 from lexsieve.data.document import Document
 from lexsieve.data.layout import Layout
 from lexsieve.data.readers.documents.columns import DESCRIPTOR_NAMES, find_columns
-from lexsieve.io.rows import Row, find_column, text_of
+from lexsieve.io.values import Row, find_column, text_of
 
 THREE_WORDS = re.compile(r"[^\W\d]{2}\S{0,3}\s+[^\W\d]\S{0,40}\s+[^\W\d]{2}")
 FIRST_ROWS, ONE_ROW_IN = 1000, 50  # the rows in which unread text is looked for

@@ -8,21 +8,22 @@ from typing import Any
 from lexsieve.core.errors import excerpt
 from lexsieve.data.layout import Layout
 from lexsieve.data.readers.documents.columns import find_columns
-from lexsieve.io import rows
+from lexsieve.io.json_rows import json_rows, json_value
 from lexsieve.io.memory import MemorySource
-from lexsieve.io.rows import Row, Rows
+from lexsieve.io.rows import memory_rows
 from lexsieve.io.source import Source
+from lexsieve.io.values import Row, Rows
 
 
 def json_documents(source: Source, layout: Layout) -> Rows:
     """Yield a row for each document of a JSON or JSON Lines file."""
     is_object = source.head.lstrip().startswith("{") and source.suffix not in ("jsonl", "ndjson")
-    whole = rows.json_value(source) if is_object else None
+    whole = json_value(source) if is_object else None
     if _is_keyed_by_id(whole, layout):
         _refuse_repeated_keys(source)
         yield from ((1, row) for row in _keyed_rows(whole, layout))
     else:
-        for line, row in rows.json_rows(source, partial(_is_document, layout)):
+        for line, row in json_rows(source, partial(_is_document, layout)):
             yield line, unwrapped_hit(row) if "_source" in row else row
 
 
@@ -30,7 +31,7 @@ def dict_documents(source: MemorySource, layout: Layout) -> Rows:
     """Yield a row for each document of a dict, which may have any shape that a JSON object may."""
     if _is_keyed_by_id(source.value, layout) or not source.value:
         return enumerate(_keyed_rows(source.value, layout), 1)
-    return rows.memory_rows(source, partial(_is_document, layout))
+    return memory_rows(source, partial(_is_document, layout))
 
 
 def unwrapped_hit(row: Row) -> Row:

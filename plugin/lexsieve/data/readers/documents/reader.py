@@ -24,8 +24,8 @@ from lexsieve.data.readers.documents.memory import memory_documents
 from lexsieve.io.markup import without_markup
 from lexsieve.io.memory import MemorySource, separate_inputs, with_paths_listed
 from lexsieve.io.origin import Origin
-from lexsieve.io.rows import Row
 from lexsieve.io.source import Source, check_exists
+from lexsieve.io.values import Row
 
 Placed = Iterator[tuple[Document, Origin, int]]  # each with its origin and line
 IN_MEMORY = "the documents"

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 
 from lexsieve.io.markup import page_fields
-from lexsieve.io.rows import Row, Rows
 from lexsieve.io.sgml import MARKUP, elements, unescape
 from lexsieve.io.source import Source
+from lexsieve.io.values import Row, Rows
 
 FIELD_OF = {
     "docno": "id",
@@ -24,6 +24,7 @@ def is_trec(source: Source) -> bool:
 
 
 def trec_rows(source: Source) -> Rows:
+    """Yield the id, title and text of each <DOC>."""
     for line, attributes, markup in elements(source, "doc", must_close=True):
         row = _fields(markup)
         if not row["id"] and (attribute := ID_ATTRIBUTE.search(attributes)):

@@ -1,13 +1,10 @@
 """Files of columns without names, read without a Python object per line."""
 
 import re
-from collections.abc import Callable
-from typing import Any
 
 import polars as pl
 
-from lexsieve.io import rows
-from lexsieve.io.origin import Origin
+from lexsieve.io.delimited import cells
 from lexsieve.io.source import Source
 
 MOST_COLUMNS = 7
@@ -21,7 +18,7 @@ SPACED_LAYOUTS = re.compile(
 
 
 def read_columns(source: Source, width: int | None = None) -> tuple[list[str], pl.DataFrame]:
-    """The header, if any, and a table of `line` and the columns `c0`, `c1`, … as text.
+    """Read the header, if any, and a table of `line` and the columns `c0`, `c1`, … as text.
 
     Blank lines and comments are skipped. A known `width` helps to find the separator.
     """
@@ -41,7 +38,7 @@ def read_columns(source: Source, width: int | None = None) -> tuple[list[str], p
 
 
 def _separator(head: str, width: int | None) -> str:
-    """What separates the columns. A space stands for any mix of spaces and tabs."""
+    """Find what separates the columns. A space stands for any mix of spaces and tabs."""
     lines = [line.strip() for line in head[:10_000].split("\n")]
     lines = [line for line in lines[:-1] or lines if line and not line.startswith("#")]
     widths = {width} if width else {3, 4}
@@ -85,50 +82,8 @@ def _split(first: int, block: str, separator: str, columns: list[str]) -> pl.Dat
 
 def _delimited(source: Source, delimiter: str, columns: list[str]) -> pl.DataFrame:
     records = [
-        {"line": line, **dict(zip(columns, map(str.strip, cells), strict=False))}
-        for line, cells in rows.cells(source, delimiter)
-        if not cells[0].startswith("#")
+        {"line": line, **dict(zip(columns, map(str.strip, row), strict=False))}
+        for line, row in cells(source, delimiter)
+        if not row[0].startswith("#")
     ]
     return pl.DataFrame(records, {"line": pl.UInt32()} | dict.fromkeys(columns, pl.String()))
-
-
-def width_of(table: pl.DataFrame) -> int:
-    """How many columns the first line has."""
-    return sum(cell is not None for cell in table.drop("line").row(0))
-
-
-def is_not_of_width(width: int) -> pl.Expr:
-    return pl.col(f"c{width - 1}").is_null() | pl.col(f"c{width}").is_not_null()
-
-
-def refuse(
-    source: Origin, table: pl.DataFrame, wrong: pl.Expr, problem: Callable[[dict[str, Any]], str]
-) -> None:
-    """Raise for the first line where `wrong` holds."""
-    for row in table.filter(wrong).head(1).iter_rows(named=True):
-        raise source.error(row["line"], problem(row))
-
-
-def refuse_uneven(source: Origin, table: pl.DataFrame, remedy: str) -> None:
-    """Raise for the first line with more or fewer columns than the first."""
-    width = width_of(table)
-    problem = f"not {width} columns like the first line. {remedy}"
-    refuse(source, table, is_not_of_width(width), lambda _: problem)
-
-
-def holds(table: pl.DataFrame, condition: pl.Expr) -> bool:
-    """Whether the condition is true on every row. A null is not true."""
-    return bool(table.select(condition.fill_null(False).all()).item())
-
-
-def number(column: str) -> pl.Expr:
-    """A column of text as numbers, with a decimal point or comma. Anything else is null."""
-    text = pl.col(column).str.replace(",", ".", literal=True)
-    return text.cast(pl.Float64, strict=False).fill_nan(None)
-
-
-def counts_ranks(column: str, topic: str = "c0") -> pl.Expr:
-    """Whether a topic's values are 1 to n, or 0 to n - 1, in any order."""
-    value = number(column)
-    offset = value.min().clip(0, 1)
-    return (value.sort() == pl.int_range(pl.len()) + offset).fill_null(False).all().over(topic)

@@ -10,9 +10,15 @@ from lexsieve.core.inputs import InMemory, Inputs
 from lexsieve.core.progress import log
 from lexsieve.data.ids import match_ids
 from lexsieve.data.qrels import SCHEMA, Qrels
-from lexsieve.data.readers.pairs.columns import holds, number, refuse
+from lexsieve.data.readers.pairs.checks import (
+    holds,
+    may_repeat_pairs,
+    number,
+    refuse,
+    refuse_bad_numbers,
+)
 from lexsieve.data.readers.pairs.qrels_layouts import OPTION, check_header, recognise
-from lexsieve.data.readers.pairs.table import PAIR_NAMES, PairFormat, read_pairs, refuse_bad_numbers
+from lexsieve.data.readers.pairs.table import PAIR_NAMES, PairFormat, read_pairs
 from lexsieve.data.readers.roles import GRADE_NAMES, Roles, names
 from lexsieve.io.memory import listed_inputs
 from lexsieve.io.origin import Origin
@@ -89,7 +95,7 @@ def _read(source: AnySource, roles: Roles) -> Qrels:
         source,
         graded,
         (pl.col("topic") == "") | (pl.col("doc") == ""),
-        lambda _: "a judgement needs a topic, a document and a grade. Fill them in.",
+        lambda _: "a judgement needs a topic, a document and a grade.",
     )
     graded = _one_grade_each(source, graded.with_columns(grade=_grades(source, graded)))
     known_by_text = frozenset(graded["topic"].unique() if "query" in graded.columns else [])
@@ -97,7 +103,7 @@ def _read(source: AnySource, roles: Roles) -> Qrels:
 
 
 def _grades(source: Origin, table: pl.DataFrame) -> pl.Expr:
-    """The grades as numbers, whether they are written so or as the words of a known scale."""
+    """Read the grades as numbers, whether they are written so or as the words of a known scale."""
     is_number = number("grade").abs() <= MAX_GRADE
     if not holds(table, is_number):
         word = pl.col("grade").str.to_lowercase()
@@ -113,7 +119,7 @@ def _grades(source: Origin, table: pl.DataFrame) -> pl.Expr:
 def _one_grade_each(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
     """Drop repeats, and keep a document's highest grade over the subtopics of a topic."""
     pair = ["topic", "doc"]
-    if table.select(pl.struct(pair).hash().n_unique()).item() == len(table):
+    if not may_repeat_pairs(table):
         return table
     judgement = [*pair, "subtopic"] if "subtopic" in table.columns else pair
     refuse(

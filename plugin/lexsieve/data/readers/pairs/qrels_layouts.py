@@ -3,9 +3,9 @@
 import polars as pl
 
 from lexsieve.core.progress import log
-from lexsieve.data.readers.pairs.columns import counts_ranks, holds, number, refuse_uneven, width_of
+from lexsieve.data.readers.pairs.checks import counts_ranks, holds, number, refuse_uneven, width_of
 from lexsieve.io.origin import Origin
-from lexsieve.io.rows import find_column, plain
+from lexsieve.io.values import find_column, plain
 
 OPTION = "--qrels-columns"
 REMEDY = f"Give each column's role with {OPTION}, as in topic,-,doc,grade, or as in grade=NAME below a header."
@@ -16,7 +16,7 @@ RANKS_PER_TOPIC = 10  # fewer may be grades that happen to count upwards
 
 
 def recognise(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
-    """The columns `c0`, `c1`, … under the names of their roles."""
+    """Rename the columns `c0`, `c1`, … after their roles."""
     width, first_line = width_of(table), table["line"][0]
     if width not in (3, 4, 5):
         hint = f"{SWAPPED} " if width > 5 and table["c1"][0] == "Q0" else ""
@@ -57,7 +57,7 @@ def _four(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _second_holds_documents(table: pl.DataFrame) -> bool:
-    """Whether the second column is more like document ids than the third, which is all numbers."""
+    """Tell whether the second column is more like document ids than the third, which is all numbers."""
     is_constant = holds(table, pl.col("c1").n_unique().over("c0") == 1)
     if is_constant or not holds(table, number("c2").is_not_null()):
         return False

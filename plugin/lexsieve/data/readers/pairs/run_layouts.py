@@ -4,7 +4,7 @@ import polars as pl
 
 from lexsieve.core.errors import excerpt
 from lexsieve.core.progress import log
-from lexsieve.data.readers.pairs.columns import (
+from lexsieve.data.readers.pairs.checks import (
     counts_ranks,
     holds,
     number,
@@ -20,7 +20,7 @@ SWAPPED = "If these are judgements, the arguments are swapped."
 
 
 def recognise(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
-    """The columns `c0`, `c1`, … under the names of their roles."""
+    """Rename the columns `c0`, `c1`, … after their roles."""
     width = width_of(table)
     if width in (3, 4) or (width == 5 and table["c1"][0] == "Q0"):
         refuse_uneven(source, table, REMEDY)
@@ -52,7 +52,7 @@ def _three(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _role_of_third(source: Origin, table: pl.DataFrame) -> str | None:
-    """Whether the third column is the rank or the score, going by its values and their order."""
+    """Tell whether the third column is the rank or the score, going by its values and their order."""
     value = number("c2")
     steps = table.select(value.diff().over("c0")).to_series().drop_nulls()
     rises, falls, ties = (steps > 0).any(), (steps < 0).any(), (steps == 0).any()
@@ -78,7 +78,7 @@ def _role_of_third(source: Origin, table: pl.DataFrame) -> str | None:
 
 
 def _four(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
-    """ColBERT's `topic doc rank score`, known by ranks that agree with the scores."""
+    """Read ColBERT's `topic doc rank score`, known by ranks that agree with the scores."""
     in_rank_order = number("c3").sort_by(number("c2"))
     scores_fall = (in_rank_order.diff().fill_null(0) <= 0).all().over("c0")
     has_iteration = holds(table, pl.col("c1").is_in(["0", "Q0"]))

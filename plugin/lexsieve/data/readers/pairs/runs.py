@@ -10,9 +10,9 @@ import polars as pl
 
 from lexsieve.core.errors import LexsieveError, excerpt, some
 from lexsieve.core.inputs import InMemory, Inputs, paths_in
-from lexsieve.data.readers.pairs.columns import number, refuse
+from lexsieve.data.readers.pairs.checks import may_repeat_pairs, number, refuse, refuse_bad_numbers
 from lexsieve.data.readers.pairs.run_layouts import OPTION, recognise
-from lexsieve.data.readers.pairs.table import PAIR_NAMES, PairFormat, read_pairs, refuse_bad_numbers
+from lexsieve.data.readers.pairs.table import PAIR_NAMES, PairFormat, read_pairs
 from lexsieve.data.readers.roles import Roles, names
 from lexsieve.data.run import Run
 from lexsieve.io.frames import is_frame
@@ -109,9 +109,9 @@ def _hits(item: str | InMemory, encoding: str | None, roles: Roles, name: str) -
 
 
 def _scored(source: Origin, hits: pl.DataFrame) -> pl.DataFrame:
-    """The hits with a numeric score, which is minus the rank in a run that has only ranks."""
+    """Give the hits a numeric score, which is minus the rank in a run that has only ranks."""
     is_incomplete = (pl.col("topic") == "") | (pl.col("doc") == "")
-    refuse(source, hits, is_incomplete, lambda _: "a hit needs a topic and a document. Add them.")
+    refuse(source, hits, is_incomplete, lambda _: "a hit needs a topic and a document.")
     role = "score" if "score" in hits.columns else "rank"
     refuse_bad_numbers(source, hits, role, number(role).is_null())
     if role == "score":
@@ -126,7 +126,7 @@ def _scored(source: Origin, hits: pl.DataFrame) -> pl.DataFrame:
 
 
 def _refuse_repeats(source: Origin, hits: pl.DataFrame) -> None:
-    if hits.select(pl.struct("topic", "doc").hash().n_unique()).item() < len(hits):
+    if may_repeat_pairs(hits):
         refuse(
             source,
             hits,

@@ -7,22 +7,22 @@ from typing import Any
 
 import polars as pl
 
-from lexsieve.core.errors import LexsieveError, excerpt, some
+from lexsieve.core.errors import LexsieveError, some
 from lexsieve.core.progress import log
 from lexsieve.data.ids import id_of_query, trec_ids
-from lexsieve.data.readers.pairs.columns import (
-    MOST_COLUMNS,
+from lexsieve.data.readers.pairs.checks import (
     is_not_of_width,
-    read_columns,
     refuse,
     width_of,
 )
+from lexsieve.data.readers.pairs.columns import MOST_COLUMNS, read_columns
 from lexsieve.data.readers.roles import DOC_NAMES, QUERY_NAMES, SKIP, TOPIC_NAMES, Roles
-from lexsieve.io import rows
+from lexsieve.io.delimited import header_delimiter
 from lexsieve.io.origin import Origin
-from lexsieve.io.rows import AnySource
+from lexsieve.io.rows import AnySource, frame_of, named_rows, whole_value
 from lexsieve.io.source import Source
 from lexsieve.io.spreadsheet import QUOTED_FORMULA
+from lexsieve.io.values import Rows, find_column, plain, text_of
 
 PAIR_NAMES = {"topic": TOPIC_NAMES, "query": QUERY_NAMES, "doc": (*DOC_NAMES, "id")}
 
@@ -53,98 +53,80 @@ class PairFormat:
         return all(any(role in roles for role in choices) for choices in needed)
 
 
-def read_pairs(source: AnySource, form: PairFormat, roles: Roles) -> pl.DataFrame:
-    """A table of `line` and a column of text for each role that the file has.
+def read_pairs(source: AnySource, format: PairFormat, roles: Roles) -> pl.DataFrame:
+    """Read a table of `line` and a column of text for each role that the input has.
 
     `query` is there only if the file has no topic ids, and then `topic` is made from it.
     """
-    table = _table(source, form, roles)
+    table = _table(source, format, roles)
     if "topic" in table.columns:
         table = table.drop("query", strict=False)
     else:
         ids = {query: id_of_query(query) for query in table["query"].unique()}
         table = table.with_columns(topic=pl.col("query").replace(ids))
-    if not form.is_complete(table.columns):
-        value = form.value_of_place(pl.int_range(1, pl.len() + 1).over("topic"))
-        table = table.with_columns(**{form.values[0]: value}).cast({form.values[0]: pl.String})
+    if not format.is_complete(table.columns):
+        value = format.value_of_place(pl.int_range(1, pl.len() + 1).over("topic"))
+        table = table.with_columns(**{format.values[0]: value}).cast({format.values[0]: pl.String})
     return table.with_columns(trec_ids(table["topic"]), trec_ids(table["doc"]))
 
 
-def refuse_bad_numbers(source: Origin, table: pl.DataFrame, role: str, wrong: pl.Expr) -> None:
-    """Raise for a value that is `wrong`, or whose comma may separate either decimals or thousands."""
-    text = pl.col(role)
-    has_comma = text.str.contains(",", literal=True)
-    if table.select(has_comma.any() & ~has_comma.all()).item():
-        may_be_thousands = text.filter(has_comma).str.contains(r"^[1-9]\d{0,2},\d{3}$").all()
-        wrong |= has_comma & may_be_thousands
-    remedy = "Write it like 2 or 0.5. An id with a space shifts the columns."
-    refuse(
-        source,
-        table,
-        wrong,
-        lambda row: f"the {role} {excerpt(row[role])} is not a number. {remedy}",
-    )
-
-
-def _table(source: AnySource, form: PairFormat, roles: Roles) -> pl.DataFrame:
+def _table(source: AnySource, format: PairFormat, roles: Roles) -> pl.DataFrame:
     def is_table_header(columns: Sequence[str]) -> bool:
         # Below TREC's own header, tabs and spaces may be mixed.
         is_trec = list(columns[1:2]) == ["Q0"] and "\t" in source.head
-        return not is_trec and _is_header(columns, form, roles)
+        return not is_trec and _is_header(columns, format, roles)
 
-    if (frame := rows.frame_of(source)) and frame.header:
-        found = _columns(source, frame.header, form, roles)
+    if (frame := frame_of(source)) and frame.header:
+        found = _columns(source, frame.header, format, roles)
         return _as_typed(frame.texts(found).with_row_index("line", 1))
-    if _is_nested(value := rows.whole_value(source)):
+    if _is_nested(value := whole_value(source)):
         roles.check_unused(source, "data that is nested by topic")
-        table = _text_table(["topic", "doc", form.values[0]], _nested_pairs(value, form))
+        table = _text_table(["topic", "doc", format.values[0]], _nested_pairs(value, format))
         return table if isinstance(source, Source) else table.drop("line").with_row_index("line", 1)
-    if named := rows.named_rows(source, is_table_header):
-        return _named(source, named, form, roles)
+    if named := named_rows(source, is_table_header):
+        return _named(source, named, format, roles)
     assert isinstance(source, Source)  # data in memory always has names
-    return _text_columns(source, form, roles)
+    return _text_columns(source, format, roles)
 
 
-def _is_header(columns: Sequence[str], form: PairFormat, roles: Roles) -> bool:
-    return not roles.absent_from(columns) and form.is_complete(roles.find(columns, form.names))
+def _is_header(columns: Sequence[str], format: PairFormat, roles: Roles) -> bool:
+    return not roles.absent_from(columns) and format.is_complete(roles.find(columns, format.names))
 
 
-def _text_columns(source: Source, form: PairFormat, roles: Roles) -> pl.DataFrame:
+def _text_columns(source: Source, format: PairFormat, roles: Roles) -> pl.DataFrame:
     """Read text whose columns get their roles from the option, a header or their content."""
     header, table = read_columns(source, len(roles.in_order) or None)
     if roles.in_order:
-        return _in_order(source, table, roles.in_order, form.option)
+        return _in_order(source, table, roles.in_order, format.option)
     is_trec_run = header[1:2] == ["Q0"] and len(header) == 6  # may have spare columns
     names_every_column = len(header) == width_of(table) < MOST_COLUMNS
-    if names_every_column and _is_header(header, form, roles) and (roles or not is_trec_run):
-        found = _columns(source, header, form, roles)
+    if names_every_column and _is_header(header, format, roles) and (roles or not is_trec_run):
+        found = _columns(source, header, format, roles)
         role_of = {column: role for role, column in found.items()}
         return _in_order(source, table, [role_of.get(name, SKIP) for name in header], "the header")
     if roles:
         raise roles.no_header(source)
-    if header and _names_other_columns(source, header, form):
-        raise _unrecognised(source, header, form)
-    return form.recognise(source, table)
+    if header and _names_other_columns(source, header, format):
+        raise _unrecognised(source, header, format)
+    return format.recognise(source, table)
 
 
-def _names_other_columns(source: Source, header: list[str], form: PairFormat) -> bool:
-    """Whether a header shows that its columns may not be in any of the usual orders."""
-    is_spreadsheet = rows.header_delimiter(source, header.__eq__) not in (None, "\t")
-    if is_spreadsheet or (rows.find_column(header, ["rank"]) and "rank" not in form.names):
+def _names_other_columns(source: Source, header: list[str], format: PairFormat) -> bool:
+    """Tell whether a header shows that its columns may not be in any of the usual orders."""
+    is_spreadsheet = header_delimiter(source, header.__eq__) not in (None, "\t")
+    if is_spreadsheet or (find_column(header, ["rank"]) and "rank" not in format.names):
         return True
-    found = Roles(form.option, (), {}).find(header, form.names)
+    found = Roles(format.option, (), {}).find(header, format.names)
     first_role = next((role for role, column in found.items() if column == header[0]), "topic")
-    return first_role not in ("topic", "query") or header[-1] in (
-        found.get("doc"),
-        found.get("query"),
-    )
+    ends_without_value = header[-1] in (found.get("doc"), found.get("query"))
+    return first_role not in ("topic", "query") or ends_without_value
 
 
-def _unrecognised(source: Origin, columns: Collection[str], form: PairFormat) -> LexsieveError:
+def _unrecognised(source: Origin, columns: Collection[str], format: PairFormat) -> LexsieveError:
     return source.error(
         None,
-        f"the columns {some(columns, 20)} are not recognised as {form.needs}. "
-        f"Name them with {form.option}, as in topic=NAME,doc=NAME,{form.values[0]}=NAME.",
+        f"the columns {some(columns, 20)} are not recognised as {format.needs}. "
+        f"Name them with {format.option}, as in topic=NAME,doc=NAME,{format.values[0]}=NAME.",
     )
 
 
@@ -156,33 +138,33 @@ def _in_order(source: Origin, table: pl.DataFrame, order: Sequence[str], by: str
 
 
 def _is_nested(value: Any) -> bool:
-    """Whether JSON is {topic: {doc: value}} or {topic: [doc, …]}."""
+    """Tell whether JSON is {topic: {doc: value}} or {topic: [doc, …]}."""
 
     def is_flat(documents: Any) -> bool:
         items = documents.values() if isinstance(documents, dict) else documents
         return isinstance(documents, dict | list) and {dict, list}.isdisjoint(map(type, items))
 
-    if not isinstance(value, dict) or rows.find_column(value, DOC_NAMES):
+    if not isinstance(value, dict) or find_column(value, DOC_NAMES):
         return False
     return all(map(is_flat, value.values()))
 
 
-def _nested_pairs(topics: dict[str, Any], form: PairFormat) -> Iterator[tuple[Any, ...]]:
+def _nested_pairs(topics: dict[str, Any], format: PairFormat) -> Iterator[tuple[Any, ...]]:
     for topic, documents in topics.items():
         if isinstance(documents, list):
-            pairs = [(doc, form.value_of_place(place)) for place, doc in enumerate(documents, 1)]
+            pairs = [(doc, format.value_of_place(place)) for place, doc in enumerate(documents, 1)]
         else:
             pairs = documents.items()
-        yield from ((None, topic, rows.text_of(doc), rows.text_of(value)) for doc, value in pairs)
+        yield from ((None, topic, text_of(doc), text_of(value)) for doc, value in pairs)
 
 
-def _named(source: Origin, numbered: rows.Rows, form: PairFormat, roles: Roles) -> pl.DataFrame:
+def _named(source: Origin, numbered: Rows, format: PairFormat, roles: Roles) -> pl.DataFrame:
     first = next(numbered, None)
     if first is None:
-        return _text_table(["topic", "doc", form.values[0]], iter([]))
-    found = _columns(source, list(first[1]), form, roles)
+        return _text_table(["topic", "doc", format.values[0]], iter([]))
+    found = _columns(source, list(first[1]), format, roles)
     records = (
-        (line, *(rows.text_of(row.get(column)) for column in found.values()))
+        (line, *(text_of(row.get(column)) for column in found.values()))
         for line, row in itertools.chain([first], numbered)
     )
     return _as_typed(_text_table(list(found), records))
@@ -193,33 +175,33 @@ def _as_typed(table: pl.DataFrame) -> pl.DataFrame:
     return table.with_columns(pl.col(pl.String).str.strip_chars().str.replace(QUOTED_FORMULA, "$1"))
 
 
-def _columns(source: Origin, header: list[str], form: PairFormat, roles: Roles) -> dict[str, str]:
-    """The name of each role's column."""
+def _columns(source: Origin, header: list[str], format: PairFormat, roles: Roles) -> dict[str, str]:
+    """Find each role's column, and refuse a header that lacks one."""
     roles.check_named(source, header)
-    found = roles.find(header, form.names)
-    if not form.is_complete(found):
-        raise _unrecognised(source, header, form)
-    if form.values[0] not in roles.by_name:
-        form.check_header(source, header, found)
-    _mention_rivals(source, header, found, form, roles)
+    found = roles.find(header, format.names)
+    if not format.is_complete(found):
+        raise _unrecognised(source, header, format)
+    if format.values[0] not in roles.by_name:
+        format.check_header(source, header, found)
+    _warn_of_alternatives(source, header, found, format, roles)
     return found
 
 
-def _mention_rivals(
-    source: Origin, header: list[str], found: dict[str, str], form: PairFormat, roles: Roles
+def _warn_of_alternatives(
+    source: Origin, header: list[str], found: dict[str, str], format: PairFormat, roles: Roles
 ) -> None:
     """Say which column was taken where another could have the same role."""
     spare = [column for column in header if column not in found.values()]
-    for role in ("doc", form.values[0]):
-        if role in roles.by_name or rows.plain(found.get(role, "")) in ("", "docno"):
+    for role in ("doc", format.values[0]):
+        if role in roles.by_name or plain(found.get(role, "")) in ("", "docno"):
             continue
-        rivals = [column for column in spare if rows.find_column([column], form.names[role])]
-        if rows.plain(found[role]) == "id":
-            rivals = [column for column in spare if rows.plain(column).endswith("id")]
-        if rivals:
+        others = [column for column in spare if find_column([column], format.names[role])]
+        if plain(found[role]) == "id":
+            others = [column for column in spare if plain(column).endswith("id")]
+        if others:
             log.warning(
                 "Took the %s from the column %r of %s, not %s. %s %s=NAME chooses another.",
-                *(role, found[role], source.name, some(rivals), form.option, role),
+                *(role, found[role], source.name, some(others), format.option, role),
             )
 
 

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from lexsieve.data.readers.roles import QUERY_NAMES, names
-from lexsieve.io.rows import Row, plain, text_of
+from lexsieve.io.values import Row, plain, text_of
 
 # Each list is in order of preference, and is matched without case or punctuation.
 ID_NAMES = (
@@ -20,7 +20,7 @@ LOOSE_QUERY_NAMES = names("keyword keywords term terms search phrase q utterance
 FIELDS = {
     "title": (
         *names("title query querytext text contents question"),
-        *QUERY_NAMES[2:],
+        *QUERY_NAMES,
         *names("questiontext topictitle requesttext"),
     ),
     "desc": names("desc description question topicdescription"),
@@ -43,7 +43,7 @@ HAS_WORD = re.compile(r"(?:^|[\s(\"'])[^\W\d_]{2,}(?![\w/]|:/)")
 
 
 def count_of(cell: Any) -> float:
-    """How often a query was asked. Raises ValueError unless that is beyond doubt."""
+    """Read how often a query was asked. It raises ValueError unless that is beyond doubt."""
     text = text_of(cell).strip()
     if isinstance(cell, str) and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text):
         raise ValueError(text)  # 1.200 is over a thousand in much of Europe
@@ -56,7 +56,7 @@ def count_of(cell: Any) -> float:
 
 
 def shortest_text(topics: Iterable[Row]) -> str | None:
-    """The part whose text is shortest on average, of those that tell one topic from another."""
+    """Name the part whose text is shortest on average, of those that tell one topic from another."""
     texts, count = defaultdict[str, list[str]](list), 0
     for row in topics:
         count += 1

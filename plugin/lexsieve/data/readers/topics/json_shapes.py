@@ -8,7 +8,8 @@ from lexsieve.data.readers.roles import TOPIC_NAMES, Roles, names
 from lexsieve.data.readers.topics.fields import ID_NAMES, TEXT_NAMES
 from lexsieve.io.memory import MemorySource, is_nested
 from lexsieve.io.origin import Origin
-from lexsieve.io.rows import AnySource, Row, Rows, find_column, text_of, whole_value
+from lexsieve.io.rows import AnySource, whole_value
+from lexsieve.io.values import Row, Rows, find_column, find_value, text_of
 
 NO_LINE = 0  # a part of one JSON value has no line of its own
 
@@ -32,10 +33,10 @@ def nested_rows(source: AnySource, roles: Roles) -> Rows | None:
 
 
 def _unwrapped(value: Any) -> Any:
-    """The topics of an object that also holds other things, such as a corpus or a version."""
+    """Find the topics in an object that also holds other things, such as a corpus or a version."""
     if not isinstance(value, dict) or find_column(value, TOPIC_NAMES):
         return value
-    inner = value.get(find_column(value, names("queries topics questions")) or "")
+    inner = find_value(value, names("queries topics questions"))
     return inner if isinstance(inner, dict | list) else value
 
 
@@ -48,7 +49,7 @@ def is_table(value: Any) -> bool:
 
 
 def _records(value: Row) -> Iterator[Row]:
-    """The rows of an object that is one topic, or a table by columns as pandas writes it."""
+    """Yield the rows of an object that is one topic, or a table by columns as pandas writes it."""
     columns = {
         name: dict(enumerate(cells)) if isinstance(cells, list) else cells
         for name, cells in value.items()
@@ -61,7 +62,7 @@ def _records(value: Row) -> Iterator[Row]:
 
 
 def _keyed_rows(source: Origin, value: Row, roles: Roles) -> Rows:
-    """The rows of {id: query}, {id: {field: text}} or {query: count}."""
+    """Yield the rows of {id: query}, {id: {field: text}} or {query: count}."""
     for key, item in value.items():
         if isinstance(item, dict):
             yield NO_LINE, item if find_column(item, ID_NAMES) else {"id": key} | item
@@ -76,23 +77,23 @@ def _keyed_rows(source: Origin, value: Row, roles: Roles) -> Rows:
 
 
 def _listed_rows(source: Origin, items: list[Any], roles: Roles) -> Rows:
-    """The rows of a JSON list of topics or of queries."""
+    """Yield the rows of a JSON list of topics or of queries."""
     for place, item in enumerate(items, 1):
         if isinstance(item, str):
             roles.check_unused(source, "a JSON list of queries")
         elif not isinstance(item, dict):
-            raise source.error(None, f"item {place} is neither an object nor a query. Make it one.")
+            raise source.error(None, f"item {place} is neither an object nor a query.")
         yield NO_LINE, {"query": item} if isinstance(item, str) else item
 
 
 def with_turns(numbered: Rows) -> Rows:
-    """Each turn of a conversation is a topic, numbered 7_1, 7_2 as in CAsT."""
+    """Make a topic of each turn of a conversation, numbered 7_1, 7_2 as in CAsT."""
     for line, row in numbered:
         turns = row.get("turn") or row.get("turns", [])
         if not is_table(turns):
             yield line, row
             continue
-        conversation = text_of(row.get(find_column(row, ID_NAMES) or ""))
+        conversation = text_of(find_value(row, ID_NAMES))
         for turn in turns:
             place = text_of(turn.get("number", turn.get("turn_id")))
             yield line, turn | {"_id": f"{conversation}_{place}"}

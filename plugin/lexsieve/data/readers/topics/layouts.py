@@ -9,8 +9,8 @@ from lexsieve.core.errors import InputError, excerpt
 from lexsieve.core.progress import log
 from lexsieve.data.readers.roles import SKIP
 from lexsieve.data.readers.topics.fields import COUNT_NAMES, ID_NAMES, TEXT_NAMES
-from lexsieve.io.rows import find_column
 from lexsieve.io.source import Source
+from lexsieve.io.values import find_column
 
 ID = r'"?(?=[^\s,;:|]{0,40}\d)[\w./-]{1,40}"?'  # 51, MB001, AILA_Q1
 NUMBER = r'"?\d[\d.,]*+"?'
@@ -34,7 +34,7 @@ class LineLayout:
         return line.split(self.separator.strip(" ") or None) if self.separator else [line]
 
     def fit(self, cells: list[str]) -> list[str] | None:
-        """One cell for each role, the query taking any to spare, or None if there are too few."""
+        """Give one cell to each role and any spare ones to the query, or None if there are too few."""
         while len(cells) > len(self.roles) and not cells[-1].strip():
             cells = cells[:-1]
         spare = len(cells) - len(self.roles)
@@ -66,7 +66,7 @@ WHOLE_LINE = LineLayout("", ("query",))
 
 
 def recognise(source: Source, lines: list[str]) -> LineLayout:
-    """The layout of these first lines. It is refused if they can be read in two ways."""
+    """Find the layout of these first lines. It is refused if they can be read in two ways."""
     if re.match(r'\s*(\{\s*("|$)|\[\s*([\[{"]|$))', lines[0]):
         raise source.error(1, "this starts like JSON, but is not valid JSON. Is it cut short?")
     lines = [line for line in lines if not line.startswith("#") or "\t" in line] or lines
@@ -95,7 +95,7 @@ def recognise(source: Source, lines: list[str]) -> LineLayout:
 
 
 def with_roles(source: Source, lines: list[str], roles: tuple[str, ...]) -> LineLayout:
-    """The layout under which most lines have these columns."""
+    """Find the layout under which most lines have these columns."""
     is_tabbed = _most(r".*\t.*", lines)
     if len(roles) == 1 and not is_tabbed:
         return WHOLE_LINE
@@ -117,7 +117,7 @@ def with_roles(source: Source, lines: list[str], roles: tuple[str, ...]) -> Line
 
 
 def is_heading(lines: list[str], layout: LineLayout) -> bool:
-    """Whether the first line names the columns."""
+    """Tell whether the first line names the columns."""
     cells = [cell.strip().strip('"') for cell in layout.split(lines[0])]
     if len(lines) < 2 or not all(re.fullmatch(r"[^\W\d]{2}[^\d]{0,30}", cell) for cell in cells):
         return False
@@ -188,7 +188,7 @@ def _counts_up(numbers: list[str]) -> bool:
 
 
 def _most(pattern: str, texts: Sequence[str], share: float = 0.5) -> bool:
-    """Whether over this share of the texts match. Their ends suffice, and keep the time short."""
+    """Tell whether over this share of the texts match. Their ends suffice, and keep the time short."""
     ends = (text if len(text) < 400 else text[:200] + text[-200:] for text in texts)
     return sum(bool(re.fullmatch(pattern, text)) for text in ends) > share * len(texts)
 

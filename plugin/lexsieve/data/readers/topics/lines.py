@@ -8,9 +8,9 @@ from lexsieve.core.progress import log
 from lexsieve.data.readers.roles import SKIP, Roles
 from lexsieve.data.readers.topics.fields import COUNT
 from lexsieve.data.readers.topics.layouts import LineLayout, is_heading, recognise, with_roles
-from lexsieve.io import rows
-from lexsieve.io.rows import Rows
+from lexsieve.io import delimited
 from lexsieve.io.source import Source
+from lexsieve.io.values import Rows
 
 SAMPLE_LINES = 2000
 KEYS = {"id": "id", "query": "query", "count": COUNT}
@@ -20,7 +20,7 @@ RECORD_END = re.compile(r"(?:#|(?<!\S)/|\*STOP)\Z")
 
 
 def line_rows(source: Source, roles: Roles) -> Rows:
-    """A row for each topic, in the layout that `roles` gives or that the first lines show."""
+    """Yield a row for each topic, in the layout that `roles` gives or that the first lines show."""
     if roles.by_name:
         raise roles.no_header(source)
     if roles and "query" not in roles.in_order:
@@ -46,9 +46,9 @@ def _rows(source: Source, layout: LineLayout, has_heading: bool) -> Rows:
 
 
 def _cells(source: Source, layout: LineLayout) -> Iterator[tuple[int, list[str]]]:
-    """Each line as one cell for each role."""
+    """Split each line into one cell for each role."""
     if layout.is_table:
-        split = rows.cells(source, layout.separator)
+        split = delimited.cells(source, layout.separator)
     else:
         split = ((line, layout.split(text)) for line, text in source.lines() if text.strip())
     for line, cells in split:

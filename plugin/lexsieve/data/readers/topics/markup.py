@@ -9,9 +9,10 @@ from itertools import chain
 from lexsieve.core.progress import log
 from lexsieve.data.readers.roles import Roles
 from lexsieve.data.readers.topics.fields import FIELDS, ID_NAMES, shortest_text
-from lexsieve.io.rows import Row, Rows, find_column, is_json, plain
-from lexsieve.io.sgml import MARKUP, elements, pieces, unescape
+from lexsieve.io.json_rows import is_json
+from lexsieve.io.sgml import CDATA, MARKUP, elements, pieces, unescape
 from lexsieve.io.source import Source
+from lexsieve.io.values import Row, Rows, find_column, plain
 
 LABELS = {"num": "Number", "title": "Topic", "desc": "Description", "narr": "Narrative"}
 LABELS |= {
@@ -25,13 +26,12 @@ ID_TAGS = (*ID_NAMES, "docno", "no", "nr")
 OTHER_ID = re.compile(r".*(id|no|nr|num|number)|q|n")
 TREC_TOPIC = re.compile(r"<(top|topic)[\s>]", re.IGNORECASE)
 ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
-CDATA = re.compile(r"<!\[CDATA\[((?:(?!<!\[CDATA\[|\]\]>).)*+)\]\]>", re.DOTALL)
 LANGUAGE = re.compile(r"^[a-z]{1,3}-")  # as in CLEF's <EN-title>
 OWN_TEXT = "text"  # the name of what is in the topic but in none of its elements
 
 
 def is_markup(source: Source, roles: Roles) -> bool:
-    """Whether the topics are tagged. Roles in order say that a first tag is part of a query."""
+    """Tell whether the topics are tagged. Roles in order say that a first tag is part of a query."""
     start = source.head[:10_000].lstrip()
     if start.startswith(("<?", "<!")) or (TREC_TOPIC.search(start) and not is_json(source)):
         return True
@@ -39,7 +39,7 @@ def is_markup(source: Source, roles: Roles) -> bool:
 
 
 def markup_rows(source: Source, roles: Roles, fields: Sequence[str]) -> Rows:
-    """A row for each topic, with its attributes and the text of its elements by name."""
+    """Yield a row for each topic, with its attributes and the text of its elements by name."""
     id_names = [roles.by_name["id"]] if "id" in roles.by_name else ID_TAGS
     record = _record_name(source, id_names)
     topics = [
@@ -61,7 +61,7 @@ def markup_rows(source: Source, roles: Roles, fields: Sequence[str]) -> Rows:
 
 
 def _stand_in_for_title(source: Source, topics: list[Row], fields: Sequence[str]) -> str | None:
-    """The shortest text. A description may be the default query, but never a title asked for."""
+    """Choose the shortest text as the title. A description may be the default query, but never a title asked for."""
     name = shortest_text(topics)
     if not name or (fields and ("title" not in fields or plain(name) in KNOWN_NAMES)):
         return None
@@ -81,8 +81,12 @@ def _may_be_id(name: str) -> bool:
     return bool(OTHER_ID.fullmatch(plain(name)))
 
 
+def _is_id_element(name: str, id_names: Sequence[str]) -> bool:
+    return name != "topic" and bool(_may_be_id(name) or find_column([name], id_names))
+
+
 def _record_name(source: Source, id_names: Sequence[str]) -> str:
-    """A pattern for the element that holds one topic: the outermost that repeats and has an id."""
+    """Make a pattern for the element that holds one topic: the outermost that repeats and has an id."""
     head = source.head[:200_000]
     if re.search(r"<html[\s>]", head[:1000], re.IGNORECASE):
         raise source.error(None, "this is a web page, not topics. Download the file itself.")
@@ -95,11 +99,7 @@ def _record_name(source: Source, id_names: Sequence[str]) -> str:
             opened[name] += 1
             if _id_column(_attributes(tag[3]), id_names):
                 with_id[name] = None
-            elif (
-                still_open
-                and name != "topic"
-                and (_may_be_id(name) or find_column([name], id_names))
-            ):
+            elif still_open and _is_id_element(name, id_names):
                 with_id[still_open[-1]] = None
             still_open.append(name)
     has_topic_inside = "topic" not in with_id and any(opened[name] > 1 for name in with_id)
@@ -113,7 +113,8 @@ def _record_name(source: Source, id_names: Sequence[str]) -> str:
             "no element of this markup has a topic's id. Name the attribute or element that "
             "holds it with --topic-columns id=NAME.",
         )
-    return re.escape(next((name for name in with_id if opened[name] > 1), next(iter(with_id))))
+    repeated = [name for name in with_id if opened[name] > 1]
+    return re.escape((repeated or list(with_id))[0])
 
 
 def _attributes(text: str) -> Row:
@@ -121,7 +122,7 @@ def _attributes(text: str) -> Row:
 
 
 def _parts(markup: str) -> Row:
-    """The text of each element. One that is never closed ends at the next tag, as in TREC."""
+    """Collect the text of each element. One that is never closed ends at the next tag, as in TREC."""
     tags = list(pieces(CDATA.sub(lambda section: html.escape(section[1]), markup)))
     closed = {tag[1:] for tag, _ in tags if tag.startswith("/")}
     texts, enclosing, unclosed = defaultdict[str, list[str]](list), dict[str, None](), ""
@@ -144,7 +145,7 @@ def _parts(markup: str) -> Row:
 
 
 def _usual_name(name: str, siblings: Row) -> str:
-    """An element's name without its language, unless the topic has it in several."""
+    """Strip the language from an element's name, unless the topic has it in several."""
     bare = LANGUAGE.sub("", name)
     if bare == name or bare not in KNOWN_NAMES:
         return name

@@ -21,8 +21,8 @@ from lexsieve.data.readers.topics.tables import table_rows
 from lexsieve.data.topics import Topics
 from lexsieve.io.memory import MemorySource, listed_inputs
 from lexsieve.io.origin import Origin
-from lexsieve.io.rows import Row, Rows, find_column, text_of
 from lexsieve.io.source import Source
+from lexsieve.io.values import Row, Rows, find_column, text_of
 
 IN_MEMORY = "the topics"
 SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\b[A-Z]\.)\s+(?=[A-Z0-9(\"])|\n[ \t]*\n")
@@ -85,7 +85,7 @@ def read_topics(
 def queries_of(
     numbered: Rows, fields: Sequence[str], source: str, clean: bool, earlier: dict[str, str]
 ) -> dict[str, str]:
-    """The `earlier` queries and those of these rows, by id."""
+    """Add the queries of these rows to the `earlier` ones, by id."""
     topics = list(_topics(numbered, fields, Origin(source), clean))
     queries = _added(earlier, topics, Origin(source))
     _refuse_unused(fields, topics, source)
@@ -93,7 +93,7 @@ def queries_of(
 
 
 def cleaned(text: str) -> str:
-    """As in the categories paper: without "relevant", "query", and sentences on what is not wanted."""
+    """Drop "relevant", "query", and sentences on what is not wanted, as the categories paper does."""
     wanted = (sentence for sentence in SENTENCE_END.split(text) if not UNWANTED.search(sentence))
     return re.sub(r"(?i)\b(relevant|query)\b", "", " ".join(wanted))
 
@@ -151,13 +151,16 @@ def _topics(numbered: Rows, fields: Sequence[str], source: Origin, clean: bool) 
         if not query:
             raise _without_query(source, line, name, row, fields)
         if not name:
-            raise source.error(line, "this topic has no id. Give it one.")
+            raise source.error(line, "this topic has no id.")
         present = list(itertools.compress(fields, texts))
+        uncounted = None if id_column else 1.0
         try:
-            asked = count_of(row[COUNT]) if COUNT in row else None if id_column else 1.0
+            asked = count_of(row[COUNT]) if COUNT in row else uncounted
         except ValueError:
             problem = f"the count {excerpt(text_of(row[COUNT]))} is not a plain number."
-            raise source.error(line, f"{problem} Mend it, or see --topic-columns.") from None
+            raise source.error(
+                line, f"{problem} Write it like 1200, or see --topic-columns."
+            ) from None
         query = _joined(list(map(cleaned, texts))) if clean else query
         yield _Topic(line, name, query, present, asked)
     if blank:
@@ -165,9 +168,13 @@ def _topics(numbered: Rows, fields: Sequence[str], source: Origin, clean: bool) 
 
 
 def _without_total(topics: list[_Topic], source: str) -> list[_Topic]:
-    """The topics without the row in which a report adds up its counts."""
+    """Drop the row in which a report adds up its counts."""
     half = sum(topic.asked or 0 for topic in topics) / 2
-    kept = [t for t in topics if t.asked != half or t.query.lower() not in ("total", "grand total")]
+
+    def is_total(topic: _Topic) -> bool:
+        return topic.asked == half and topic.query.lower() in ("total", "grand total")
+
+    kept = list(itertools.filterfalse(is_total, topics))
     if len(kept) < len(topics):
         log.warning("Skipped the total of %s.", source)
     return kept
@@ -198,7 +205,7 @@ def _added(earlier: dict[str, str], topics: list[_Topic], source: Origin) -> dic
 def _columns(
     header: tuple[str, ...], fields: tuple[str, ...]
 ) -> tuple[str | None, list[list[str]]]:
-    """The id's column, and for each field the columns that may hold it. A field may be any column."""
+    """Find the id's column, and for each field the columns that may hold it. A field may be any column."""
     found = ([find_column(header, [name]) for name in FIELDS.get(f, [f])] for f in fields)
     return find_column(header, ID_NAMES), [list(filter(None, columns)) for columns in found]
 

@@ -15,19 +15,19 @@ from lexsieve.data.readers.topics.fields import (
     TEXT_NAMES,
 )
 from lexsieve.data.readers.topics.json_shapes import is_table, nested_rows, with_turns
-from lexsieve.io import rows
 from lexsieve.io.memory import MemorySource
 from lexsieve.io.origin import Origin
-from lexsieve.io.rows import AnySource, Row, Rows, find_column, plain, text_of
+from lexsieve.io.rows import AnySource, named_rows
+from lexsieve.io.values import Row, Rows, find_column, plain, text_of
 
 KEYS = {"id": "_id", "query": "title", "count": COUNT}
 SAMPLE_ROWS = 1000
 
 
 def table_rows(source: AnySource, roles: Roles) -> Rows | None:
-    """A row for each topic, or None if the file has no named columns."""
+    """Read a row for each topic, or return None if the file has no named columns."""
     is_header = partial(_is_header, source, roles)
-    named = nested_rows(source, roles) or rows.named_rows(source, is_header)
+    named = nested_rows(source, roles) or named_rows(source, is_header)
     if named and (index := _index_of_ids(source)):
         named = ((number, {"id": row[index], **row}) for number, row in named)
     return named and _with_roles(source, with_turns(named), roles)
@@ -50,7 +50,9 @@ def _is_header(source: AnySource, roles: Roles, columns: Sequence[str]) -> bool:
     if len(filled) == 1:  # lower down, `keyword` is one more query of a list
         first_line = source.head[:1000].lstrip().partition("\n")[0]
         is_first = not source.head or plain(first_line) == plain(filled[0])
-        known = (*QUERY_NAMES, "keyword", "keywords", "text") if is_first else QUERY_NAMES[:2]
+        known = (
+            (*QUERY_NAMES, "keyword", "keywords", "text") if is_first else ("query", "querytext")
+        )
         return bool(find_column(filled, known))
     if len(filled) == 2 and any(character.isdigit() for character in "".join(filled)):
         return False  # `query<TAB>30` is a line of a log
@@ -59,7 +61,7 @@ def _is_header(source: AnySource, roles: Roles, columns: Sequence[str]) -> bool:
 
 
 def _with_roles(source: Origin, numbered: Rows, roles: Roles) -> Rows:
-    """The rows with their id, query and count under the names that the reader of topics prefers."""
+    """Put each row's id, query and count under the names that the reader of topics prefers."""
     sample = list(itertools.islice(numbered, SAMPLE_ROWS))
     header = list(dict.fromkeys(column for _, row in sample for column in row))
     if sample:
@@ -78,13 +80,14 @@ def _with_roles(source: Origin, numbered: Rows, roles: Roles) -> Rows:
 
 
 def _columns(header: list[str], sample: list[Row], roles: Roles) -> tuple[dict[str, str], set[str]]:
-    """The column of each role, and the columns that must not pass for an id or a query.
+    """Find the column of each role, and the columns that must not pass for an id or a query.
 
     In a table that also holds documents, `id`, `title` and `text` may be the document's.
     """
     has_documents = _is_judged(header) or find_column(header, DOC_NAMES)
-    has_title = find_column(header, FIELDS["title"])
-    query_names = QUERY_NAMES if has_documents else () if has_title else LOOSE_QUERY_NAMES
+    query_names: Sequence[str] = QUERY_NAMES
+    if not has_documents:
+        query_names = () if find_column(header, FIELDS["title"]) else LOOSE_QUERY_NAMES
     count_names = () if find_column(header, DOC_NAMES) else COUNT_NAMES
     id_names = (*TOPIC_NAMES, *ID_NAMES) if has_documents else ID_NAMES
     found = roles.find(header, {"id": id_names, "query": query_names, "count": count_names})
@@ -95,13 +98,15 @@ def _columns(header: list[str], sample: list[Row], roles: Roles) -> tuple[dict[s
 
 
 def _is_judged(header: list[str]) -> bool:
-    """Whether a column holds grades, as `rating` or `median_relevance` does."""
-    return any(plain(column).endswith(GRADE_NAMES[1:]) or column == "score" for column in header)
+    """Tell whether a column holds grades, as `rating` or `median_relevance` does."""
+    endings = tuple(name for name in GRADE_NAMES if name != "score")  # `popularity_score` is none
+    return "score" in header or any(plain(column).endswith(endings) for column in header)
 
 
 def _ids_follow_queries(sample: list[Row], found: dict[str, str]) -> bool:
-    """Whether a bare `id` column is the query's, and not the row's or the document's."""
+    """Tell whether a bare `id` column is the query's, and not the row's or the document's."""
     if "query" not in found or plain(found.get("id", "")) != "id":
         return True
     pairs = {(text_of(row.get(found["id"])), text_of(row.get(found["query"]))) for row in sample}
-    return len(pairs) == len(dict(pairs)) == len({query for _, query in pairs})
+    ids, queries = {name for name, _ in pairs}, {query for _, query in pairs}
+    return len(pairs) == len(ids) == len(queries)

@@ -1,20 +1,11 @@
-"""Rows from Parquet files and Excel workbooks."""
-
-import polars as pl
+"""Rows from Excel workbooks."""
 
 from lexsieve.core.errors import some
 from lexsieve.io.delimited import ROWS_ABOVE_HEADER, below_header
-from lexsieve.io.frames import Frame, PolarsFrame
 from lexsieve.io.source import Source
 from lexsieve.io.values import IsHeader, Rows, text_of
 
 Sheet = list[tuple[int, list[str]]]
-
-
-def parquet_frame(source: Source) -> Frame:
-    """Open a Parquet file as a frame."""
-    failure = "not readable as Parquet ({}). Export it again."
-    return PolarsFrame(pl.scan_parquet(source.on_disk, glob=False), source, failure)
 
 
 def workbook_rows(source: Source, is_header: IsHeader) -> Rows:
