@@ -5,7 +5,7 @@ import numpy as np
 import lexsieve
 from harness import LABELLED, labelled, table
 from lexsieve.descriptors.calibration import Curve, with_truth
-from lexsieve.descriptors.sparse import stacked
+from lexsieve.descriptors.features.counts import Counts
 from lexsieve.descriptors.training_set import TrainingSet
 from lexsieve.study.collection import Collection
 
@@ -13,10 +13,10 @@ from lexsieve.study.collection import Collection
 def promises(model, test):
     """Precision and recall at each request, and the recall of the best threshold in hindsight."""
     corpus = TrainingSet.of(Collection(test, tagger=model.manifest.tagger))
-    counts = stacked([model.encoder.encode(words) for words in corpus.words])
-    answers = corpus.answers(model.manifest.descriptors)
+    counts = Counts.stacked([model.encoder.transform(words) for words in corpus.words])
+    labels = corpus.labels(model.manifest.descriptors)
     total = sum(map(len, corpus.descriptors))
-    everything = with_truth(model.scorer.predict(counts, model.policy(top=1).cut), answers)
+    everything = with_truth(model.scorer.predict(counts, model.policy(top=1).cut), labels)
     curve = Curve.of(everything)
     for request in (0.7, 0.8, 0.9):
         try:
@@ -25,7 +25,7 @@ def promises(model, test):
             yield "refused"
             continue
         chosen = policy.choose(model.scorer.predict(counts, policy.cut))
-        right = with_truth(chosen, answers)["right"]
+        right = with_truth(chosen, labels)["right"]
         hindsight = np.max(curve.right[curve.right / curve.assigned >= request], initial=0)
         yield f"{right.mean():.3f} / {right.sum() / total:.3f} / {hindsight / total:.3f}"
 

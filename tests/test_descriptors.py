@@ -115,7 +115,7 @@ def test_learnt_units_are_the_runs_that_hold_together():
         f"der {'heiße Quelle' if n % 10 == 0 else f'ding{n % 7}'} der rest{n}" for n in range(100)
     ]
     words = words_of_texts(texts)
-    units = Units.learn("learnt", [words])
+    units = Units.fit("learnt", [words])
     found = set(units.find(words)[0].texts(words))
     assert "heiße quelle" in found
     assert not {"der heiße", "quelle der", "der"} & found

@@ -1,4 +1,4 @@
-"""A descriptor model from its folder, or from a term bank."""
+"""Opens a descriptor model in whatever form the user gave it."""
 
 from lexsieve.core.inputs import FilePath
 from lexsieve.core.paths import as_path
@@ -9,7 +9,11 @@ Model = DescriptorModel | FilePath
 
 
 def load_descriptor_model(model: Model) -> DescriptorModel:
-    """From a model's folder, or from a term bank."""
+    """Open a descriptor model.
+
+    Args:
+        model: A model's folder, a term bank, or a DescriptorModel, which is returned as it is.
+    """
     if isinstance(model, DescriptorModel):
         return model
-    return DescriptorModel.load(as_path(model)) if as_path(model).is_dir() else read_bank(model)
+    return DescriptorModel.load(model) if as_path(model).is_dir() else read_bank(model)

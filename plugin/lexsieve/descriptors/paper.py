@@ -1,4 +1,4 @@
-"""The single term paper's experiment, on any labelled collection."""
+"""Repeats the single term paper's experiment on any labelled collection."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,17 +7,18 @@ import numpy as np
 
 from lexsieve.core.arrays import Array
 from lexsieve.core.progress import progress
-from lexsieve.descriptors.features.encoder import Encoder, presence
-from lexsieve.descriptors.features.label_matcher import Labels
+from lexsieve.descriptors.features.encoder import Encoder
 from lexsieve.descriptors.features.units import Units
-from lexsieve.descriptors.models.rules import EPSILON, SMOOTHING, Rules
+from lexsieve.descriptors.models.rules import IS_STRONG, SMOOTHING, Rules
 from lexsieve.descriptors.models.term_weighting import Weights
-from lexsieve.descriptors.sparse import Matrix, column_counts, matrix_of, stacked
+from lexsieve.descriptors.sparse import Matrix, column_counts, matrix_of, stacked, top_indices
 from lexsieve.descriptors.training_set import TrainingSet
 
-COMMONEST = 520
+Method = tuple[str, str, str]  # the way of assigning, the model, and the kind of unit
+
+MAX_DESCRIPTORS = 520  # the commonest, as in the paper
 # The paper's precision and recall on its RAPRA corpus. It has no learnt units of this kind.
-PAPER_ROWS: dict[tuple[str, str, str], tuple[float, float] | None] = {
+PAPER_ROWS: dict[Method, tuple[float, float] | None] = {
     ("proportional", "term-weighting", "word"): (0.33, 0.32),
     ("proportional", "term-weighting", "seq-all"): (0.32, 0.34),
     ("proportional", "term-weighting", "seq-spec"): (0.33, 0.34),
@@ -40,6 +41,19 @@ PAPER_ROWS: dict[tuple[str, str, str], tuple[float, float] | None] = {
 
 @dataclass(frozen=True)
 class PaperRow:
+    """One row of the paper's table, measured on the user's collection.
+
+    Attributes:
+        assignment: `proportional` gives each descriptor to as large a share of the test
+            documents as it had in training. `rule` assigns by the rules that score above 0.8.
+        model: `single-term` or `term-weighting`.
+        units: The kind of unit.
+        precision: The share of the assignments that are right.
+        recall: The share of the test documents' descriptors that were assigned.
+        f1: The harmonic mean of the two.
+        paper: The paper's own precision and recall, or None if it has no such row.
+    """
+
     assignment: str
     model: str
     units: str
@@ -50,66 +64,77 @@ class PaperRow:
 
 
 def paper_table(train: TrainingSet, test: TrainingSet) -> list[PaperRow]:
-    rows = []
-    for key, assigned, gold in paper_assignments(train, test):
+    """Measure each method of the paper's table, in its order.
+
+    Args:
+        train: The documents to learn from.
+        test: The documents to score on.
+    """
+    rows = {}
+    for method, assigned, gold in paper_assignments(train, test):
         right = int(assigned.multiply(gold).sum())
-        made = assigned.nnz
-        wanted = gold.nnz
-        f1 = 2 * right / max(made + wanted, 1)
-        rows.append(
-            PaperRow(*key, right / max(made, 1), right / max(wanted, 1), f1, PAPER_ROWS[key])
+        rows[method] = PaperRow(
+            *method,
+            precision=right / max(assigned.nnz, 1),
+            recall=right / max(gold.nnz, 1),
+            f1=2 * right / max(assigned.nnz + gold.nnz, 1),
+            paper=PAPER_ROWS[method],
         )
-    return sorted(
-        rows, key=lambda row: list(PAPER_ROWS).index((row.assignment, row.model, row.units))
-    )
+    return [rows[method] for method in PAPER_ROWS]
 
 
 def paper_assignments(
     train: TrainingSet, test: TrainingSet
-) -> Iterator[tuple[tuple[str, str, str], Matrix, Matrix]]:
-    """Each row's assignments, with the right answers: test documents by descriptors."""
-    known = train.labelled()
-    tested = test.labelled()
-    names = train.names()
-    commonest = np.argsort(-column_counts(train.answers(names)), kind="stable")[:COMMONEST]
-    names = [names[number] for number in commonest]
-    answers = train.answers(names)[known]
-    gold = test.answers(names)[tested]
-    quotas = np.rint(column_counts(answers) * len(tested) / len(known)).astype(int)
+) -> Iterator[tuple[Method, Matrix, Matrix]]:
+    """Yield each method with its assignments and the right ones, as documents by descriptors."""
+    train_rows, test_rows = train.labelled(), test.labelled()
+    names = _commonest_descriptors(train)
+    labels, gold = train.labels(names)[train_rows], test.labels(names)[test_rows]
+    quotas = np.rint(column_counts(labels) * len(test_rows) / len(train_rows)).astype(int)
     kinds = dict.fromkeys(kind for _, _, kind in PAPER_ROWS)
     with progress("Studying", len(kinds)) as advance:
         for kind in kinds:
-            encoder = Encoder(Units.learn(kind, train.words), Labels.of([]))
-            learn, ask = (
-                stacked([presence(encoder.encode(w)) for w in corpus.words])
-                for corpus in (train, test)
-            )
-            learn, ask = learn[known], ask[tested]
-            # A unit that never met a descriptor scores up to SMOOTHING, so less than that says nothing.
-            best = Rules.learn(learn, answers, floor=SMOOTHING).predict(ask)
-            single = matrix_of(best["document"], best["descriptor"], gold.shape, best["score"])
-            rules = best.filter(best["score"] > 1 - EPSILON)
-            assignments = {
-                ("proportional", "term-weighting", kind): _proportional(
-                    Weights.learn(learn, answers).log_odds(ask), quotas
-                ),
-                ("proportional", "single-term", kind): _proportional(single.toarray(), quotas),
-                ("rule", "single-term", kind): matrix_of(
-                    rules["document"], rules["descriptor"], gold.shape
-                ),
-            }
-            yield from (
-                (key, assigned, gold) for key, assigned in assignments.items() if key in PAPER_ROWS
-            )
+            encoder = Encoder(Units.fit(kind, train.words))
+            in_train = _present(encoder, train)[train_rows]
+            in_test = _present(encoder, test)[test_rows]
+            assignments = _assign_each_way(in_train, labels, in_test, quotas)
+            for (assignment, model), assigned in assignments.items():
+                method = assignment, model, kind
+                if method in PAPER_ROWS:
+                    yield method, assigned, gold
             advance(1)
 
 
+def _commonest_descriptors(train: TrainingSet) -> list[str]:
+    names = train.names()
+    examples = column_counts(train.labels(names))
+    return [names[number] for number in top_indices(examples, MAX_DESCRIPTORS)]
+
+
+def _present(encoder: Encoder, documents: TrainingSet) -> Matrix:
+    """Mark the units that each document has."""
+    return stacked([encoder.transform(words).present() for words in documents.words])
+
+
+def _assign_each_way(
+    train: Matrix, labels: Matrix, test: Matrix, quotas: Array
+) -> dict[tuple[str, str], Matrix]:
+    """Fit both models, and return their assignments by the way of assigning and the model."""
+    shape = test.shape[0], labels.shape[1]
+    # A unit that never met a descriptor scores up to SMOOTHING, so less than that says nothing.
+    fired = Rules.fit(train, labels, floor=SMOOTHING).predict(test)
+    rule_scores = matrix_of(fired["document"], fired["descriptor"], shape, fired["score"])
+    strong = fired.filter(IS_STRONG)
+    weights = Weights.fit(train, labels)
+    return {
+        ("proportional", "term-weighting"): _proportional(weights.log_odds(test), quotas),
+        ("proportional", "single-term"): _proportional(rule_scores.toarray(), quotas),
+        ("rule", "single-term"): matrix_of(strong["document"], strong["descriptor"], shape),
+    }
+
+
 def _proportional(scores: Array, quotas: Array) -> Matrix:
-    """Each descriptor goes to its quota of best documents."""
-    documents = [
-        np.argsort(-column, kind="stable")[:quota]
-        for column, quota in zip(scores.T, quotas, strict=True)
-    ]
-    return matrix_of(
-        np.concatenate(documents), np.repeat(np.arange(len(quotas)), quotas), scores.shape
-    )
+    """Give each descriptor to its quota of the documents that score highest for it."""
+    documents = [top_indices(own, quota) for own, quota in zip(scores.T, quotas, strict=True)]
+    descriptors = np.repeat(np.arange(len(quotas)), quotas)
+    return matrix_of(np.concatenate(documents), descriptors, scores.shape)

@@ -1,4 +1,7 @@
-"""Dataclasses of arrays, matrices and tables as one flat set of named arrays."""
+"""Converts between a fitted model and the flat set of named arrays that is saved of it.
+
+An array's name is the path of dataclass fields that leads to it, such as `encoder.units.keys`.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, is_dataclass
@@ -12,11 +15,30 @@ from lexsieve.core.arrays import Array
 from lexsieve.descriptors.sparse import Matrix
 
 MATRIX_PARTS = ("data", "indices", "indptr", "shape")
+# The fields that the file format names differently. To rename a field, add it here.
+STORED_NAMES = {
+    "Encoder.label_matcher": "labels",
+    "Ensemble.feature_builder": "panel",
+    "Ensemble.zero_shot_precision": "new_label_worth",
+    "FeatureBuilder.labels": "answers",
+    "FeatureBuilder.svms": "separators",
+    "FeatureBuilder.cooccurrence": "companions",
+    "FeatureBuilder.match_lengths": "label_columns",
+    "FeatureBuilder.match_support": "label_matches",
+    "FeatureBuilder.match_hits": "label_right",
+    "LinearSvms.svm_of": "column",
+    "Ranker.hidden_weights": "first",
+    "Ranker.hidden_bias": "first_bias",
+    "Ranker.output_weights": "second",
+    "Ranker.output_bias": "second_bias",
+}
 
 
 def flattened(name: str, value: Any) -> Iterator[tuple[str, Array]]:
+    """Yield each array in a dataclass, matrix, table or scalar, with a name that starts `name`."""
     if is_dataclass(value):
-        parts = {field.name: getattr(value, field.name) for field in fields(value)}
+        names = _stored_names(type(value))
+        parts = {stored: getattr(value, field) for field, stored in names.items()}
     elif sparse.issparse(value):
         parts = {part: getattr(value, part) for part in MATRIX_PARTS}
     elif isinstance(value, pl.DataFrame):
@@ -29,19 +51,31 @@ def flattened(name: str, value: Any) -> Iterator[tuple[str, Array]]:
 
 
 def rebuilt(name: str, kind: Any, arrays: Mapping[str, Array]) -> Any:
-    """The classes come from our own annotations, never from the file."""
+    """Rebuild the value of type `kind` that was flattened under `name`.
+
+    The classes come from our own annotations, never from the file.
+    """
     if is_dataclass(kind) and isinstance(kind, type):
         types = get_type_hints(kind)
-        return kind(
-            **{f.name: rebuilt(f"{name}.{f.name}", types[f.name], arrays) for f in fields(kind)}
-        )
+        values = {
+            field: rebuilt(f"{name}.{stored}", types[field], arrays)
+            for field, stored in _stored_names(kind).items()
+        }
+        return kind(**values)
     if kind is Matrix:
         data, indices, indptr, shape = (arrays[f"{name}.{part}"] for part in MATRIX_PARTS)
         matrix = Matrix((data, indices, indptr), tuple(shape))
         matrix.check_format()
         return matrix
     if kind is pl.DataFrame:
+        prefix = f"{name}."
         return pl.DataFrame(
-            {key.rpartition(".")[2]: a for key, a in arrays.items() if key.startswith(f"{name}.")}
+            {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
         )
     return kind(arrays[name]) if kind in (int, float, str) else arrays[name]
+
+
+def _stored_names(kind: Any) -> dict[str, str]:
+    """Map each field of a dataclass to its name in the file."""
+    names = (field.name for field in fields(kind))
+    return {name: STORED_NAMES.get(f"{kind.__name__}.{name}", name) for name in names}

@@ -1,4 +1,4 @@
-"""From a labelled corpus to a model, or to each document's descriptors by cross-fitting."""
+"""Trains a model on labelled documents, or labels those documents by cross-fitting."""
 
 from dataclasses import replace
 
@@ -9,19 +9,25 @@ from lexsieve.core.manifest import fingerprint
 from lexsieve.core.progress import log, progress
 from lexsieve.core.workers import threads
 from lexsieve.data.vocabulary import Vocabulary
-from lexsieve.descriptors.calibration import FOLDS, MIN_DOCUMENTS, folds
+from lexsieve.descriptors.calibration import MIN_DOCUMENTS
+from lexsieve.descriptors.features.counts import Counts
 from lexsieve.descriptors.features.encoder import Encoder
-from lexsieve.descriptors.features.label_matcher import Labels
+from lexsieve.descriptors.features.label_matcher import LabelMatcher
 from lexsieve.descriptors.features.occurrences import KINDS
 from lexsieve.descriptors.features.units import Units
-from lexsieve.descriptors.model import SCORERS, DescriptorModel, ModelManifest, Policy, Rule
-from lexsieve.descriptors.models.base import Examples
+from lexsieve.descriptors.folds import FOLDS, folds
+from lexsieve.descriptors.model import DescriptorModel, ModelManifest, Policy, Rule
+from lexsieve.descriptors.models import SCORERS
+from lexsieve.descriptors.models.base import Examples, Scorer
 from lexsieve.descriptors.models.rules import NO_UNIT
-from lexsieve.descriptors.models.single_term import IN_TITLE, SingleTerm, conditions
+from lexsieve.descriptors.models.single_term import SingleTerm, conditions
 from lexsieve.descriptors.settings import Recipe
-from lexsieve.descriptors.sparse import column_counts, stacked, with_values
+from lexsieve.descriptors.sparse import column_counts, masked, top_indices
+from lexsieve.descriptors.term_bank import IN_TITLE
 from lexsieve.descriptors.training_set import TrainingSet
 from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY
+
+MIN_TO_CROSS_FIT = 2 * FOLDS  # labelled documents
 
 
 def check_recipe(recipe: Recipe) -> None:
@@ -44,39 +50,42 @@ def _unit_kind(recipe: Recipe) -> str:
 
 
 class Trainer:
+    """Encodes a training set once, and then fits models on it.
+
+    Args:
+        training_set: The documents. Those without descriptors only help to choose the units.
+        vocabulary: The labels of each descriptor, the preferred one first. It may be empty.
+        recipe: Which model to train, and how.
+        workers: How many threads to use.
+    """
+
     def __init__(
-        self, corpus: TrainingSet, vocabulary: Vocabulary, recipe: Recipe, workers: int
+        self, training_set: TrainingSet, vocabulary: Vocabulary, recipe: Recipe, workers: int
     ) -> None:
         check_recipe(recipe)
-        self._corpus, self._recipe, self._scorer = corpus, recipe, SCORERS[recipe.model]
-        self._labelled, used = corpus.labelled(), corpus.names()
-        if missing := [name for name in used if name not in vocabulary] if vocabulary else []:
-            log.warning(
-                "%d descriptor(s) are not in the vocabulary, and serve as their own labels: %s",
-                len(missing),
-                some(missing),
-            )
-        self.names = sorted({*used, *vocabulary})
-        self._labels = [vocabulary.get(name, [name]) for name in self.names]
-        with threads(workers) as pool:
-            units = Units.learn(_unit_kind(recipe), corpus.words, self._scorer.SELECTION, pool.map)
-            self._encoder = Encoder(
-                units, Labels.of(self._labels if self._scorer.MATCHES_LABELS else [])
-            )
-            counts = stacked(list(pool.map(self._encoder.encode, corpus.words)))
-        in_vocabulary = np.array([name in vocabulary for name in self.names])
+        self._training_set = training_set
+        self._recipe = recipe
+        self._scorer_class = SCORERS[recipe.model]
+        self._labelled = training_set.labelled()
+        self._names = _descriptor_names(training_set, vocabulary)
+        self._label_texts = [vocabulary.get(name, [name]) for name in self._names]
+        self._encoder, counts = self._fit_transform(workers)
         self._examples = Examples(
-            counts,
-            corpus.answers(self.names),
-            units.lengths,
-            self._encoder.labels,
-            in_vocabulary,
-            recipe.min_support,
-            recipe.conjunctions,
-            workers,
+            counts=counts,
+            labels=training_set.labels(self._names),
+            encoder=self._encoder,
+            in_vocabulary=np.array([name in vocabulary for name in self._names]),
+            min_support=recipe.min_support,
+            conjunctions=recipe.conjunctions,
+            workers=workers,
         )
 
     def model(self, tagger: str) -> DescriptorModel:
+        """Fit a model on all the labelled documents.
+
+        Args:
+            tagger: The name of the tagger that tagged them, which the model will ask for.
+        """
         examples = self._examples.take(self._labelled)
         if len(examples) < MIN_DOCUMENTS:
             log.warning(
@@ -84,67 +93,97 @@ class Trainer:
                 len(examples),
             )
         with progress("Training"), threads(1) as pool:
-            has_rules = self._scorer is SingleTerm
-            bank = None if has_rules else pool.submit(self._term_bank, examples)
-            scorer = self._scorer.fit(examples)
-            rules = self._listed(bank.result() if bank else scorer)  # type: ignore[arg-type]
+            scorer: Scorer
+            if self._scorer_class is SingleTerm:
+                scorer = rule_model = SingleTerm.fit(examples)
+            else:
+                fitting_rules = pool.submit(_fit_term_bank, examples)
+                scorer = self._scorer_class.fit(examples)
+                rule_model = fitting_rules.result()
+            rules = self._readable_rules(rule_model)
+        sources = self._training_set.key, tagger, self._recipe, self._names, self._label_texts
         manifest = ModelManifest(
             model=self._recipe.model,
             tagger=tagger,
-            key=fingerprint(self._corpus.key, tagger, self._recipe, self.names, self._labels),
-            descriptors=self.names,
-            labels=[labels[0] for labels in self._labels],
-            examples=column_counts(examples.answers).tolist(),
+            key=fingerprint(*sources),
+            descriptors=self._names,
+            labels=[texts[0] for texts in self._label_texts],
+            examples=column_counts(examples.labels).tolist(),
             rules=rules,
         )
         return DescriptorModel(manifest, self._encoder, scorer)
 
-    def _term_bank(self, examples: Examples) -> SingleTerm:
-        """Every model comes with rules that people can read, learnt on its own units."""
-        present = conditions(examples.counts[:, : len(self._encoder.units)])
-        frequent = np.zeros(present.shape[1], bool)
-        frequent[
-            np.argsort(-column_counts(present), kind="stable")[: SingleTerm.SELECTION.most]
-        ] = True
-        return SingleTerm.of(
-            with_values(present, frequent[present.indices]), replace(examples, conjunctions=False)
-        )
-
-    def _listed(self, model: SingleTerm) -> list[Rule]:
-        table = model.in_force().sort("descriptor", maintain_order=True)
-        wanted = np.setdiff1d(table.select("unit", "other").to_numpy(), NO_UNIT)
-        units = self._encoder.units
-        texts = units.texts(self._corpus.words, wanted % max(len(units), 1))
-        texts |= {unit + len(units): IN_TITLE + text for unit, text in texts.items()}
-        return [
-            Rule(
-                self.names[row["descriptor"]],
-                self._labels[row["descriptor"]][0],
-                [texts[unit] for unit in (row["unit"], row["other"]) if unit != NO_UNIT],
-                row["score"],
-                row["support"],
-                row["held_out_matches"],
-                row["held_out_right"] / row["held_out_matches"]
-                if row["held_out_matches"]
-                else None,
-            )
-            for row in table.iter_rows(named=True)
-        ]
-
     def cross_fitted(self) -> list[list[str]]:
-        """Each document's descriptors, from a model that never saw its answers."""
-        if len(self._labelled) < 2 * FOLDS:
+        """Predict each document's descriptors, best first, by a model that never saw its own."""
+        if len(self._labelled) < MIN_TO_CROSS_FIT:
             raise LexsieveError(
                 "too few documents have descriptors to learn DESC from. Give --descriptor-model."
             )
-        everything = self._examples
-        assigned: list[list[str]] = [[] for _ in range(len(everything))]
+        documents = len(self._examples)
+        assigned: list[list[str]] = [[] for _ in range(documents)]
         with progress("Learning descriptors", FOLDS) as advance:
-            for rows, rest in folds(len(everything), enough=len(everything)):
-                scorer = self._scorer.fit(everything.take(np.intersect1d(rows, self._labelled)))
-                policy = Policy(scorer.calibration.cut(None), None, [])
-                chosen = policy.choose(scorer.predict(everything.counts[rest], policy.cut))
-                for document, descriptor in chosen.select("document", "descriptor").iter_rows():
-                    assigned[rest[document]].append(self.names[descriptor])
+            for train, test in folds(documents, enough=documents):
+                labelled = np.intersect1d(train, self._labelled)
+                scorer = self._scorer_class.fit(self._examples.take(labelled))
+                policy = Policy(scorer.calibration.cut(), top=None, excluded=[])
+                chosen = policy.choose(scorer.predict(self._examples.counts[test], policy.cut))
+                for place, descriptor in chosen.select("document", "descriptor").iter_rows():
+                    assigned[test[place]].append(self._names[descriptor])
                 advance(1)
         return assigned
+
+    def _fit_transform(self, workers: int) -> tuple[Encoder, Counts]:
+        """Choose the units, and count them and the label matches in every document."""
+        shards = self._training_set.words
+        selection = self._scorer_class.SELECTION
+        to_match = self._label_texts if self._scorer_class.MATCHES_LABELS else []
+        with threads(workers) as pool:
+            units = Units.fit(_unit_kind(self._recipe), shards, selection, pool.map)
+            encoder = Encoder(units, LabelMatcher.of(to_match))
+            return encoder, Counts.stacked(list(pool.map(encoder.transform, shards)))
+
+    def _readable_rules(self, model: SingleTerm) -> list[Rule]:
+        """List the rules in force by descriptor, with words in place of numbers."""
+        table = model.in_force().sort("descriptor", maintain_order=True)
+        units = self._encoder.units
+        used_conditions = np.setdiff1d(table.select("unit", "other").to_numpy(), NO_UNIT)
+        used_units = used_conditions % max(len(units), 1)
+        texts = units.texts(self._training_set.words, used_units)
+        texts |= {len(units) + unit: IN_TITLE + text for unit, text in texts.items()}
+        rules = []
+        for row in table.iter_rows(named=True):
+            descriptor, matches = row["descriptor"], row["held_out_matches"]
+            rule = Rule(
+                descriptor=self._names[descriptor],
+                label=self._label_texts[descriptor][0],
+                units=[texts[unit] for unit in (row["unit"], row["other"]) if unit != NO_UNIT],
+                score=row["score"],
+                support=row["support"],
+                held_out_matches=matches,
+                held_out_precision=row["held_out_right"] / matches if matches else None,
+            )
+            rules.append(rule)
+        return rules
+
+
+def _descriptor_names(training_set: TrainingSet, vocabulary: Vocabulary) -> list[str]:
+    """List the descriptors of the documents and the vocabulary, and warn of any that it lacks."""
+    used = training_set.names()
+    missing = [name for name in used if name not in vocabulary]
+    if vocabulary and missing:
+        log.warning(
+            "%d descriptor(s) are not in the vocabulary, and serve as their own labels: %s",
+            len(missing),
+            some(missing),
+        )
+    return sorted({*used, *vocabulary})
+
+
+def _fit_term_bank(examples: Examples) -> SingleTerm:
+    """Learn rules that people can read, on the commonest units of a model that has none."""
+    present = conditions(examples.counts.first_columns(len(examples.encoder.units)))
+    commonest = top_indices(column_counts(present), SingleTerm.SELECTION.max_features)
+    is_common = np.zeros(present.shape[1], bool)
+    is_common[commonest] = True
+    present = masked(present, is_common[present.indices])
+    return SingleTerm.fit_conditions(present, replace(examples, conjunctions=False))

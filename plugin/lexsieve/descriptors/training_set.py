@@ -17,12 +17,21 @@ from lexsieve.descriptors.sparse import Matrix, matrix_of
 
 @dataclass(frozen=True)
 class TrainingSet:
-    words: list[Words]  # by shard
-    descriptors: list[tuple[str, ...]]  # by document
+    """The words and descriptors of a whole collection, in memory.
+
+    Attributes:
+        words: The words of each shard.
+        descriptors: The descriptors of each document. One that is not yet indexed has none.
+        key: A fingerprint of the text and the descriptors.
+    """
+
+    words: list[Words]
+    descriptors: list[tuple[str, ...]]
     key: str
 
     @classmethod
     def of(cls, shards: Iterable[TaggedShard]) -> Self:
+        """Read every one of these shards."""
         words, descriptors, key = [], [], ""
         with progress("Reading") as advance:
             for shard in shards:
@@ -33,31 +42,37 @@ class TrainingSet:
         return cls(words, descriptors, key)
 
     def labelled(self) -> Array:
-        """The documents that have descriptors. The others are not yet indexed, and prove nothing."""
-        rows = np.flatnonzero([len(each) for each in self.descriptors])
-        if not len(rows):
-            raise no_descriptors()
-        if unlabelled := len(self.descriptors) - len(rows):
-            log.warning("Left out %d document(s) that have no descriptors.", unlabelled)
-        return rows
+        """Return the rows of the documents that have descriptors, and warn of the others."""
+        return labelled_rows(np.array([len(each) for each in self.descriptors]))
 
     def names(self) -> list[str]:
+        """List the descriptors that some document has, in alphabetical order."""
         return sorted({name for each in self.descriptors for name in each})
 
-    def answers(self, names: Sequence[str]) -> Matrix:
-        """Documents by these descriptors."""
+    def labels(self, names: Sequence[str]) -> Matrix:
+        """Build the matrix of documents by the descriptors in `names`, skipping any others."""
         numbers = {name: number for number, name in enumerate(names)}
         pairs = [
-            (row, numbers[n])
-            for row, each in enumerate(self.descriptors)
-            for n in each
-            if n in numbers
+            (row, numbers[name])
+            for row, own in enumerate(self.descriptors)
+            for name in own
+            if name in numbers
         ]
         rows, columns = np.array(pairs, np.int32).reshape(-1, 2).T
         return matrix_of(rows, columns, (len(self.descriptors), len(names)))
 
 
-def no_descriptors() -> LexsieveError:
-    return LexsieveError(
-        "no document has descriptors. Name their field or column with --descriptor-field."
-    )
+def labelled_rows(descriptor_counts: Array) -> Array:
+    """Return the rows of the documents that have descriptors, given how many each has.
+
+    The others are not yet indexed, and prove nothing. They get a warning, or an error if
+    there is no labelled document at all.
+    """
+    rows = np.flatnonzero(descriptor_counts)
+    if not len(rows):
+        raise LexsieveError(
+            "no document has descriptors. Name their field or column with --descriptor-field."
+        )
+    if unlabelled := len(descriptor_counts) - len(rows):
+        log.warning("Left out %d document(s) that have no descriptors.", unlabelled)
+    return rows

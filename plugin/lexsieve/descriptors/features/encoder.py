@@ -1,43 +1,49 @@
-"""Turns words into the one sparse matrix that every model reads."""
+"""Turns documents' words into Counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from lexsieve.core.arrays import Array
 from lexsieve.corpus.words import Words
-from lexsieve.descriptors.features.label_matcher import Labels
+from lexsieve.descriptors.features.counts import Counts
+from lexsieve.descriptors.features.label_matcher import LabelMatcher
 from lexsieve.descriptors.features.occurrences import Occurrences, joined
 from lexsieve.descriptors.features.units import Units
-from lexsieve.descriptors.sparse import Matrix, with_values
+from lexsieve.descriptors.sparse import matrix_of
 
 
 @dataclass(frozen=True)
 class Encoder:
-    """A column for each unit, then for each label phrase.
+    """Counts units and label matches in documents, much as a fitted CountVectorizer does.
 
-    A cell holds two counts as one complex number: in the whole document, and in its title.
+    Attributes:
+        units: The units, which take the first columns.
+        label_matcher: The thesaurus's phrases, which take the rest. By default there are none.
     """
 
     units: Units
-    labels: Labels
+    label_matcher: LabelMatcher = field(default_factory=lambda: LabelMatcher.of([]))
+
+    def transform(self, words: Words) -> Counts:
+        """Count each column in each document of a shard's words."""
+        return self.count(words, *self.find(words))
 
     def find(self, words: Words) -> tuple[Occurrences, Array]:
-        """Occurrences, and the column of each."""
-        units, numbers = self.units.find(words)
-        if not len(self.labels.keys):
-            return units, numbers
-        labels, phrases = self.labels.find(words)
-        return joined([units, labels]), np.concatenate([numbers, phrases + len(self.units)])
+        """Find the units and label matches among the words, and the column of each."""
+        units, unit_columns = self.units.find(words)
+        if not len(self.label_matcher):
+            return units, unit_columns
+        matches, phrases = self.label_matcher.find(words)
+        match_columns = len(self.units) + phrases
+        return joined([units, matches]), np.concatenate([unit_columns, match_columns])
 
-    def matrix(self, words: Words, found: Occurrences, columns: Array) -> Matrix:
-        counts = np.where(words.in_title[found.first], np.complex64(1 + 1j), np.complex64(1))
-        shape = words.documents, len(self.units) + len(self.labels.keys)
-        return Matrix((counts, (words.document[found.first], columns)), shape)
-
-    def encode(self, words: Words) -> Matrix:
-        return self.matrix(words, *self.find(words))
-
-
-def presence(counts: Matrix) -> Matrix:
-    return with_values(counts, counts.data.real > 0)
+    def count(self, words: Words, found: Occurrences, columns: Array) -> Counts:
+        """Add up, by document and column, the occurrences that `find` gave for these words."""
+        shape = words.documents, len(self.units) + len(self.label_matcher)
+        documents = words.document[found.first]
+        in_title = words.in_title[found.first]
+        return Counts(
+            whole=matrix_of(documents, columns, shape),
+            title=matrix_of(documents[in_title], columns[in_title], shape),
+        )

@@ -1,4 +1,4 @@
-"""Finds the descriptors' own labels in text, in any inflection and word order."""
+"""Finds the thesaurus's own labels in text, in any inflection and word order."""
 
 import re
 from collections.abc import Sequence
@@ -10,51 +10,76 @@ import numpy as np
 
 from lexsieve.core.arrays import Array, following
 from lexsieve.corpus.words import Words, words_of_texts
-from lexsieve.descriptors.features.occurrences import Occurrences, joined
-from lexsieve.descriptors.features.units import Lookup
+from lexsieve.descriptors.features.lookup import NOT_FOUND, Lookup
+from lexsieve.descriptors.features.occurrences import STEM, Occurrences, joined
 from lexsieve.descriptors.sparse import Matrix, matrix_of
 
-LONGEST = 6
+LONGEST_PHRASE = 6  # words
 QUALIFIER = re.compile(r"\s\([^()]*\)$")  # as in "Java (programming language)"
 
 
 @dataclass(frozen=True)
-class Labels:
-    keys: Array  # sorted; a phrase's key is the sum of its stems' keys
-    stems: Array  # sorted
+class LabelMatcher:
+    """The phrases by which a thesaurus names its descriptors. A phrase is a bag of stems.
+
+    Attributes:
+        keys: Each phrase's key, sorted. It is the sum of its stems' keys, so order is ignored.
+        stems: The keys of the stems that occur in some label, sorted.
+        lengths: The number of words in each phrase.
+        descriptors: Phrases by descriptors: a one where the phrase names the descriptor.
+    """
+
+    keys: Array
+    stems: Array
     lengths: Array
-    descriptors: Matrix  # phrases by descriptors
+    descriptors: Matrix
 
     @classmethod
-    def of(cls, labels: Sequence[Sequence[str]]) -> Self:
-        """From each descriptor's labels."""
-        owner = np.repeat(np.arange(len(labels)), [len(each) for each in labels])
-        words = words_of_texts(
-            [QUALIFIER.sub("", label) for each in labels for label in each]
-        ).stemmed
-        sums = np.zeros(words.documents, np.uint64)
-        np.add.at(sums, words.document, words.type_keys[words.type])
+    def of(cls, label_texts: Sequence[Sequence[str]]) -> Self:
+        """Build a matcher from the preferred and alternative labels of each descriptor."""
+        texts = [QUALIFIER.sub("", text) for own in label_texts for text in own]
+        descriptor_of = np.repeat(np.arange(len(label_texts)), [len(own) for own in label_texts])
+        words = words_of_texts(texts).stemmed
         lengths = np.bincount(words.document, minlength=words.documents)
-        usable = np.flatnonzero((lengths > 0) & (lengths <= LONGEST))
-        keys, example, phrase = np.unique(sums[usable], return_index=True, return_inverse=True)
-        descriptors = matrix_of(phrase, owner[usable], (len(keys), len(labels))).sign()
-        return cls(keys, np.unique(words.type_keys), lengths[usable[example]], descriptors)
+        text_keys = np.zeros(words.documents, np.uint64)
+        np.add.at(text_keys, words.document, words.type_keys[words.type])
 
-    @cached_property
-    def _lookups(self) -> tuple[Lookup, Lookup]:
-        return Lookup(self.keys), Lookup(self.stems)
+        usable = np.flatnonzero((lengths > 0) & (lengths <= LONGEST_PHRASE))
+        text_keys, lengths, descriptor_of = (
+            text_keys[usable],
+            lengths[usable],
+            descriptor_of[usable],
+        )
+        keys, first_text, phrase_of = np.unique(text_keys, return_index=True, return_inverse=True)
+        descriptors = matrix_of(phrase_of, descriptor_of, (len(keys), len(label_texts))).sign()
+        return cls(keys, np.unique(words.type_keys), lengths[first_text], descriptors)
+
+    def __len__(self) -> int:
+        return len(self.keys)
 
     def find(self, words: Words) -> tuple[Occurrences, Array]:
-        """The occurrences of labels, and the number of each one's phrase."""
-        phrases, stems = self._lookups
-        keys = words.stemmed.type_keys
-        members = (stems(keys) >= 0)[words.type]
-        sums = keys[words.type]
+        """Find the label matches among the words, and the number of each one's phrase."""
+        stem_of_type = words.stemmed.type_keys
+        type_is_in_a_label = self._stem_lookup(stem_of_type) != NOT_FOUND
+        runs = words.runs(type_is_in_a_label[words.type], words.linked, LONGEST_PHRASE)
+
+        stems = stem_of_type[words.type]
+        key_from_here = stems  # of the `length` words that start at each word
         parts = []
-        for length, first in enumerate(words.runs(members, words.linked, LONGEST), 1):
-            ones = np.ones(len(first), np.uint8)
-            parts.append(Occurrences(first, ones * length, ones, sums[first]))
-            sums = keys[words.type] + following(sums, 0)
+        for length, first in enumerate(runs, 1):
+            lengths, marks = (np.full(len(first), each, np.uint8) for each in (length, STEM))
+            parts.append(Occurrences(first, lengths, marks, key_from_here[first]))
+            key_from_here = stems + following(key_from_here, 0)
+
         found = joined(parts)
-        numbers = phrases(found.key)
-        return found.take(numbers >= 0), numbers[numbers >= 0]
+        phrases = self._phrase_lookup(found.key)
+        is_phrase = phrases != NOT_FOUND
+        return found.take(is_phrase), phrases[is_phrase]
+
+    @cached_property
+    def _phrase_lookup(self) -> Lookup:
+        return Lookup(self.keys)
+
+    @cached_property
+    def _stem_lookup(self) -> Lookup:
+        return Lookup(self.stems)

@@ -1,4 +1,4 @@
-"""The paper's diagnostic units, found in a shard's words."""
+"""Finds each kind of unit in a shard's words: sequences, noun groups and stems."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -10,111 +10,152 @@ from lexsieve.corpus.words import LONGEST_GROUP, Words, words_of_texts
 from lexsieve.tagging.features import scramble
 from lexsieve.tagging.tagset import TAGS
 
-GROUP_MARKS = ("NG", "NGS", "NP", "AG")
-MARKS = ("", *GROUP_MARKS, "STEM")
-LENGTH_BITS = np.uint64(3)  # of a key, which is otherwise a hash
-MARK_OF_TAG = np.array(
-    [
-        MARKS.index({"NN": "NG", "NNS": "NGS", "NNP": "NP", "NNPS": "NP"}.get(tag, "AG"))
-        for tag in TAGS
-    ],
-    np.uint8,
-)
+# A mark follows a unit's words, as in `polymer melts/NGS`. Its number is part of the unit's key.
+MARKS = ("", "NG", "NGS", "NP", "AG", "STEM")
+PLAIN, SINGULAR, PLURAL, PROPER, ADJECTIVE, STEM = range(len(MARKS))
+GROUP_MARKS = (SINGULAR, PLURAL, PROPER, ADJECTIVE)
+MARK_OF_NOUN = {"NN": SINGULAR, "NNS": PLURAL, "NNP": PROPER, "NNPS": PROPER}
+MARK_OF_TAG = np.array([MARK_OF_NOUN.get(tag, ADJECTIVE) for tag in TAGS], np.uint8)
+
+LONGEST_STEM_UNIT = 2
+LENGTH_MASK = np.uint64(0b11)  # these bits of a key hold the unit's length; the rest are a hash
 
 
 class Occurrences(NamedTuple):
-    first: Array  # word
+    """Places where units occur, as columns with one item an occurrence.
+
+    Attributes:
+        first: The position of its first word in the shard's Words.
+        length: Its number of words.
+        mark: The number of its mark in MARKS.
+        key: The hash that stands for its unit.
+    """
+
+    first: Array
     length: Array
     mark: Array
     key: Array
 
     def take(self, which: Array) -> "Occurrences":
+        """Select occurrences by their positions, or by a mask."""
         return Occurrences(*(column[which] for column in self))
 
     def texts(self, words: Words) -> list[str]:
-        """As the paper prints them: `polymer melts/NGS`."""
+        """Spell each occurrence among these words as the paper does: `polymer melts/NGS`."""
+        suffixes = [f"/{mark}" if mark else "" for mark in MARKS]
         rows = zip(self.first.tolist(), self.length.tolist(), self.mark.tolist(), strict=True)
-        return [
-            words.text(first, length) + f"/{MARKS[mark]}" * bool(mark)
-            for first, length, mark in rows
-        ]
-
-
-def spanning(words: Words, first: Array, length: int, mark: Array) -> Occurrences:
-    keys = [words.type_keys[words.type[first + offset]] for offset in range(length)]
-    key = scramble(mark.astype(np.uint64), *keys) & ~LENGTH_BITS | np.uint64(length)
-    return Occurrences(first, np.full(len(first), length, np.uint8), mark, key)
+        return [words.text(first, length) + suffixes[mark] for first, length, mark in rows]
 
 
 def joined(parts: list[Occurrences]) -> Occurrences:
+    """Put several sets of occurrences end to end."""
     return Occurrences(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def sequences(words: Words, longest: int = 3, mark: str = "") -> Occurrences:
-    runs = words.runs(np.ones_like(words.linked), words.linked, longest)
-    return joined(
-        [
-            spanning(words, first, n, np.full(len(first), MARKS.index(mark), np.uint8))
-            for n, first in enumerate(runs, 1)
-        ]
-    )
+def single_words(words: Words) -> Occurrences:
+    """Find every word."""
+    return sequences(words, longest=1)
+
+
+def sequences(words: Words, longest: int = LONGEST_GROUP, mark: int = PLAIN) -> Occurrences:
+    """Find every unbroken run of up to `longest` words, shortest first, and give it this mark."""
+    every_word = np.ones_like(words.linked)
+    parts = []
+    for length, first in enumerate(words.runs(every_word, words.linked, longest), 1):
+        parts.append(_spanning(words, first, length, np.full(len(first), mark, np.uint8)))
+    return joined(parts)
 
 
 def stem_pairs(words: Words) -> Occurrences:
-    return sequences(words.stemmed, 2, "STEM")
+    """Find every stem, and every pair of neighbouring stems."""
+    return sequences(words.stemmed, LONGEST_STEM_UNIT, STEM)
 
 
 def groups(words: Words) -> Occurrences:
-    runs = [*enumerate(words.noun_groups(), 1), *enumerate(words.adjective_groups(), 1)]
-    return joined(
-        [spanning(words, first, n, MARK_OF_TAG[words.tags[first + n - 1]]) for n, first in runs]
-    )
+    """Find the noun groups and adjective groups, each marked by the tag of its last word."""
+    parts = []
+    for runs in (words.noun_groups(), words.adjective_groups()):
+        for length, first in enumerate(runs, 1):
+            last_tags = words.tags[first + length - 1]
+            parts.append(_spanning(words, first, length, MARK_OF_TAG[last_tags]))
+    return joined(parts)
 
 
-def most_specific(found: Occurrences, words: int) -> Array:
-    """The mask of the occurrences that no longer one of them contains."""
-    longest = np.zeros(words + 2, np.int8)
-    np.maximum.at(longest, found.first + 2, found.length.astype(np.int8))
-    here, one_before, two_before = (longest[found.first + 2 - back] - back for back in range(3))
-    return (here == found.length) & (one_before < found.length) & (two_before < found.length)
+def every_kind(words: Words) -> Occurrences:
+    """Find sequences, groups and stems together, as a term bank may mix them."""
+    return joined([sequences(words), groups(words), stem_pairs(words)])
 
 
-class Kind(NamedTuple):
+class UnitKind(NamedTuple):
+    """One choice of `--units`.
+
+    Attributes:
+        find: Finds all the possible units in a shard's words.
+        needs_tags: Whether that takes a tagger.
+        most_specific_only: Whether an occurrence inside a longer unit of the model is skipped.
+        collocations_only: Whether a sequence is a unit only if its words attract each other.
+    """
+
     find: Callable[[Words], Occurrences]
     needs_tags: bool = False
-    specific: bool = False
-    learnt: bool = False
+    most_specific_only: bool = False
+    collocations_only: bool = False
 
 
 KINDS = {
-    "word": Kind(lambda words: sequences(words, 1)),
-    "seq-all": Kind(sequences),
-    "seq-spec": Kind(sequences, specific=True),
-    "ng-all": Kind(groups, needs_tags=True),
-    "ng-spec": Kind(groups, needs_tags=True, specific=True),
-    "learnt": Kind(sequences, learnt=True),
-    "stem-pairs": Kind(stem_pairs),
-    # A term bank may mix them all.
-    "all": Kind(
-        lambda words: joined([sequences(words), groups(words), stem_pairs(words)]), needs_tags=True
-    ),
+    "word": UnitKind(single_words),
+    "seq-all": UnitKind(sequences),
+    "seq-spec": UnitKind(sequences, most_specific_only=True),
+    "ng-all": UnitKind(groups, needs_tags=True),
+    "ng-spec": UnitKind(groups, needs_tags=True, most_specific_only=True),
+    "learnt": UnitKind(sequences, collocations_only=True),
+    "stem-pairs": UnitKind(stem_pairs),
+    "all": UnitKind(every_kind, needs_tags=True),
 }
 
 
+def is_most_specific(found: Occurrences, word_count: int) -> Array:
+    """Tell which occurrences, in a shard of this many words, lie inside no longer one of them."""
+    padding = LONGEST_GROUP - 1  # room to look back from the first word
+    starts = found.first + padding
+    longest_from = np.zeros(word_count + padding, np.int8)
+    np.maximum.at(longest_from, starts, found.length.astype(np.int8))
+    is_specific = longest_from[starts] == found.length
+    for back in range(1, LONGEST_GROUP):
+        words_covered = longest_from[starts - back] - back
+        is_specific &= words_covered < found.length
+    return is_specific
+
+
 def keys_of_texts(texts: Sequence[str]) -> tuple[Array, Array, Array]:
-    """The keys, lengths and marks of units as a person writes them."""
-    parts = [text.rpartition("/") for text in texts]
-    marks = np.array(
-        [MARKS.index(mark) if text and mark in MARKS else 0 for text, _, mark in parts], np.uint8
-    )
-    words = words_of_texts(
-        [part[0] if mark else text for text, part, mark in zip(texts, parts, marks, strict=True)]
-    )
+    """Parse units as a person writes them, giving their keys, lengths and marks.
+
+    A text with no words, or with too many, gets the key zero.
+    """
+    parts = [_split_mark(text) for text in texts]
+    words = words_of_texts([phrase for phrase, _ in parts])
+    marks = np.array([mark for _, mark in parts], np.uint8)
     lengths = np.bincount(words.document, minlength=len(texts))
     firsts = bounds_of(lengths)[:-1]
     keys = np.zeros(len(texts), np.uint64)
-    for length in range(1, LONGEST_GROUP + 1):
-        for view, is_stem in ((words, False), (words.stemmed, True)):
-            which = (lengths == length) & ((marks == MARKS.index("STEM")) == is_stem)
-            keys[which] = spanning(view, firsts[which], length, marks[which]).key
+    for spelling, is_spelt_so in ((words, marks != STEM), (words.stemmed, marks == STEM)):
+        for length in range(1, LONGEST_GROUP + 1):
+            which = is_spelt_so & (lengths == length)
+            keys[which] = _spanning(spelling, firsts[which], length, marks[which]).key
     return keys, lengths, marks
+
+
+def _split_mark(text: str) -> tuple[str, int]:
+    """Separate a unit's words from its mark, if it has one."""
+    phrase, _, mark = text.rpartition("/")
+    if phrase and mark and mark in MARKS:
+        return phrase, MARKS.index(mark)
+    return text, PLAIN
+
+
+def _spanning(words: Words, first: Array, length: int, marks: Array) -> Occurrences:
+    """Make an occurrence of `length` words from each of these first words."""
+    types = (words.type[first + offset] for offset in range(length))
+    hashes = scramble(marks.astype(np.uint64), *(words.type_keys[each] for each in types))
+    keys = (hashes & ~LENGTH_MASK) | np.uint64(length)
+    return Occurrences(first, np.full(len(first), length, np.uint8), marks, keys)

@@ -1,141 +1,136 @@
-"""The units that a model knows, and documents as sparse rows over them."""
+"""Chooses the units that a model knows, and finds them in documents."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import takewhile
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from lexsieve.core.arrays import Array, following, previous
 from lexsieve.corpus.words import Words
+from lexsieve.descriptors.features.collocations import is_collocation
+from lexsieve.descriptors.features.lookup import NOT_FOUND, Lookup
 from lexsieve.descriptors.features.occurrences import (
     KINDS,
-    LENGTH_BITS,
+    LENGTH_MASK,
     Occurrences,
-    most_specific,
-    sequences,
+    is_most_specific,
 )
+from lexsieve.descriptors.sparse import top_indices
 from lexsieve.tagging.features import distinct
 
-MIN_COHESION = 0.25
+NEVER_TOO_COMMON = 5  # documents; in so few, no share shows that a unit says nothing
+DOCUMENT_SALT = np.uint64(0x9E3779B97F4A7C15)  # spreads documents' numbers over all 64 bits
 
 
 class Selection(NamedTuple):
-    most: int
-    max_share: float  # of the documents
-    min_documents: int = 1
+    """Which units to keep. The names are those of scikit-learn's vectorisers.
+
+    Attributes:
+        max_features: The most units to keep, commonest first.
+        max_df: The greatest share of the documents that a unit may be in.
+        min_df: The fewest documents that it must be in.
+    """
+
+    max_features: int
+    max_df: float
+    min_df: int = 1
 
 
-PAPER = Selection(most=50_000, max_share=0.1)
-
-
-class Lookup:
-    """Finds hashes in a sorted array, with a first guess from their top bits."""
-
-    def __init__(self, keys: Array) -> None:
-        self._keys = np.append(keys, np.iinfo(np.uint64).max).astype(np.uint64)
-        bits = len(keys).bit_length() + 1
-        self._shift = np.uint64(64 - bits)
-        counts = np.bincount((keys >> self._shift).astype(np.int64), minlength=1 << bits)
-        self._first = (np.cumsum(counts) - counts).astype(np.int32)
-
-    def __call__(self, keys: Array) -> Array:
-        """Each key's place, or -1."""
-        places = self._first[(keys >> self._shift).view(np.int64)]
-        behind = np.flatnonzero(self._keys[places] < keys)
-        while len(behind):
-            places[behind] += 1
-            behind = behind[self._keys[places[behind]] < keys[behind]]
-        return np.where(self._keys[places] == keys, places, -1)
+PAPER_SELECTION = Selection(max_features=50_000, max_df=0.1)
 
 
 @dataclass(frozen=True)
 class Units:
+    """The units that a model knows, held as hashes.
+
+    Attributes:
+        kind: A name in KINDS.
+        keys: The units' keys, sorted. A unit's number is its place here.
+    """
+
     kind: str
-    keys: Array  # sorted; a unit's number is its place here
+    keys: Array
 
     @classmethod
-    def learn(
+    def fit(
         cls,
         kind: str,
-        corpus: Sequence[Words],
-        selection: Selection = PAPER,
-        each: Callable[..., Iterable[Array]] = map,
+        shards: Sequence[Words],
+        selection: Selection = PAPER_SELECTION,
+        map_shards: Callable[..., Iterable[Array]] = map,
     ) -> Self:
-        """`each` maps a function over the shards."""
-        keys = np.concatenate(list(each(partial(_keys_by_document, kind), corpus)))
-        keys.sort()
-        firsts = np.flatnonzero(keys != previous(keys, 0))
-        keys, counts = keys[firsts], (following(firsts, len(keys)) - firsts).astype(np.int32)
-        documents = sum(words.documents for words in corpus)
-        # In a handful of documents, no share is evidence that a unit says nothing.
-        wanted = (counts <= max(selection.max_share * documents, 5)) & (
-            counts >= selection.min_documents
-        )
-        if KINDS[kind].learnt:
-            wanted &= _hold_together(keys, counts, corpus, documents)
-        keys, counts = keys[wanted], counts[wanted]
-        return cls(kind, np.sort(keys[np.argsort(-counts, kind="stable")[: selection.most]]))
+        """Choose units by the number of documents that have them.
+
+        Args:
+            kind: A name in KINDS.
+            shards: The words of the training documents.
+            selection: Which units to keep.
+            map_shards: Maps a function over the shards, such as a thread pool's `map`.
+        """
+        keys, support = _count_keys(map_shards(partial(_keys_once_a_document, kind), shards))
+        documents = sum(words.documents for words in shards)
+        max_support = max(selection.max_df * documents, NEVER_TOO_COMMON)
+        is_allowed = (support >= selection.min_df) & (support <= max_support)
+        if KINDS[kind].collocations_only:
+            is_allowed &= is_collocation(keys, support, shards)
+        keys, support = keys[is_allowed], support[is_allowed]
+        commonest = top_indices(support, selection.max_features)
+        return cls(kind, np.sort(keys[commonest]))
 
     def __len__(self) -> int:
         return len(self.keys)
 
     @property
     def lengths(self) -> Array:
-        return self.keys & LENGTH_BITS
-
-    @cached_property
-    def lookup(self) -> Lookup:
-        return Lookup(self.keys)
+        """The number of words in each unit."""
+        return self.keys & LENGTH_MASK
 
     def find(self, words: Words) -> tuple[Occurrences, Array]:
-        """The occurrences of these units, and the number of each one's unit."""
-        found = KINDS[self.kind].find(words)
-        numbers = self.lookup(found.key)
-        kept = np.flatnonzero(numbers >= 0)
-        if KINDS[self.kind].specific:
-            kept = kept[most_specific(found.take(kept), len(words.type))]
+        """Find these units among the words, and the number of each occurrence's unit."""
+        kind = KINDS[self.kind]
+        found = kind.find(words)
+        numbers = self._lookup(found.key)
+        kept = np.flatnonzero(numbers != NOT_FOUND)
+        if kind.most_specific_only:
+            is_specific = is_most_specific(found.take(kept), len(words.type))
+            kept = kept[is_specific]
         return found.take(kept), numbers[kept]
 
-    def texts(self, corpus: Sequence[Words], wanted: Array) -> dict[int, str]:
-        """These units as the corpus first spells them."""
-        texts, unseen = dict[int, str](), np.zeros(len(self), bool)
-        unseen[wanted] = True
-        for words in takewhile(lambda _: unseen.any(), corpus):
+    def texts(self, shards: Sequence[Words], wanted: Array) -> dict[int, str]:
+        """Spell the units whose numbers are `wanted`, as each first occurs in the shards."""
+        texts: dict[int, str] = {}
+        is_missing = np.zeros(len(self), bool)
+        is_missing[wanted] = True
+        for words in shards:
+            if not is_missing.any():
+                break
             found, numbers = self.find(words)
-            new = np.flatnonzero(unseen[numbers])
-            numbers, first = np.unique(numbers[new], return_index=True)
-            texts.update(zip(numbers.tolist(), found.take(new[first]).texts(words), strict=True))
-            unseen[numbers] = False
+            useful = np.flatnonzero(is_missing[numbers])
+            new_units, first_of_each = np.unique(numbers[useful], return_index=True)
+            examples = found.take(useful[first_of_each])
+            texts.update(zip(new_units.tolist(), examples.texts(words), strict=True))
+            is_missing[new_units] = False
         return texts
 
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(self.keys)
 
-def _keys_by_document(kind: str, words: Words) -> Array:
-    """Each unit once for each document that has it."""
+
+def _keys_once_a_document(kind: str, words: Words) -> Array:
+    """List each unit's key once for each document that has it."""
     found = KINDS[kind].find(words)
-    salt = words.document[found.first].astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    return found.key[distinct(found.key + salt)[0]]
+    documents = words.document[found.first].astype(np.uint64)
+    one_of_each, _ = distinct(found.key + documents * DOCUMENT_SALT)
+    return found.key[one_of_each]
 
 
-def _hold_together(keys: Array, counts: Array, corpus: Sequence[Words], documents: int) -> Array:
-    """Groups without a tagger: words, and runs in which each pair of neighbours attracts.
-
-    Attraction is normalised pointwise mutual information over documents. Words that are nearly
-    everywhere attract nothing, so function words drop out in any language.
-    """
-    lookup, wanted = Lookup(keys), np.zeros(len(keys), bool)
-    for words in corpus:
-        found = sequences(words)
-        numbers = lookup(found.key)
-        shares = np.log(counts[numbers] / (documents + 1))
-        single, pairs = shares[found.length == 1], found.length == 2
-        first, both = found.first[pairs], shares[pairs]
-        attracts = np.zeros(len(single), bool)
-        attracts[first] = (single[first] + single[first + 1]) / both - 1 > MIN_COHESION
-        holds = (found.length < 2) | attracts[found.first] & (
-            (found.length < 3) | following(attracts)[found.first]
-        )
-        wanted[numbers[holds]] = True
-    return wanted
+def _count_keys(parts: Iterable[Array]) -> tuple[Array, Array]:
+    """Return the distinct keys, sorted, and how often each occurs."""
+    keys = np.concatenate(list(parts))
+    keys.sort()  # in place, where `np.unique` would copy the largest array of training
+    starts = np.flatnonzero(keys != previous(keys, 0))
+    ends = following(starts, len(keys))
+    return keys[starts], (ends - starts).astype(np.int32)

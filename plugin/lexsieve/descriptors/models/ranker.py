@@ -8,62 +8,85 @@ import numpy as np
 
 from lexsieve.core.arrays import Array
 
-HIDDEN, BATCH, STEPS = 48, 512, 2500
-MIN_RIGHT_FOR_HIDDEN = 1500
+MIN_RIGHT_FOR_NETWORK = 1500  # with fewer right candidates, a logistic regression is fitted
+HIDDEN_UNITS = 48
+BATCH_SIZE = 512
+TARGET_UPDATES = 2500
+MIN_EPOCHS, MAX_EPOCHS = 5, 20
+LEARNING_RATE = 0.003
+L2_PENALTY = 0.02
+
+CONSTANT_STD = 1e-4  # a feature that varies less is ignored
+MIN_STD = 0.05  # a feature that varies less is not magnified further
+MAX_LOGIT = 30
 
 
 @dataclass(frozen=True)
 class Ranker:
-    """Plain arrays, so that neither scikit-learn nor a pickle is needed to use it."""
+    """One hidden layer of ReLUs, as plain arrays: using it takes no scikit-learn and no pickle.
 
-    first: Array
-    first_bias: Array
-    second: Array
-    second_bias: float
+    Attributes:
+        hidden_weights: Features by hidden units. The features' standardisation is folded in.
+        hidden_bias: One for each hidden unit.
+        output_weights: One for each hidden unit.
+        output_bias: Added to the logit.
+    """
+
+    hidden_weights: Array
+    hidden_bias: Array
+    output_weights: Array
+    output_bias: float
 
     @classmethod
     def linear(cls, weights: Array, bias: float) -> Self:
-        # x = max(x, 0) - max(-x, 0)
+        """Build the ranker whose logit is `features @ weights + bias`."""
+        # Two ReLUs pass any value through, as x = max(x, 0) - max(-x, 0).
         return cls(
-            np.stack([weights, -weights], axis=1),
-            np.array([bias, -bias]),
-            np.array([1.0, -1.0]),
-            0.0,
+            hidden_weights=np.stack([weights, -weights], axis=1),
+            hidden_bias=np.array([bias, -bias]),
+            output_weights=np.array([1.0, -1.0]),
+            output_bias=0.0,
         )
 
     @classmethod
     def fit(cls, features: Array, right: Array) -> Self:
+        """Learn the probability that a candidate is right.
+
+        Args:
+            features: Candidates by features.
+            right: Whether each candidate is right.
+        """
+        # Importing scikit-learn takes longer than most assignments do.
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.linear_model import LogisticRegression
         from sklearn.neural_network import MLPClassifier
 
-        mean, spread = features.mean(axis=0), features.std(axis=0)
-        scale = np.where(spread > 1e-4, 1 / spread.clip(min=0.05), 0)
-        scaled = ((features - mean) * scale).astype(np.float32)
+        mean, std = features.mean(axis=0), features.std(axis=0)
+        scale = np.where(std > CONSTANT_STD, 1 / std.clip(min=MIN_STD), 0)
+        standardised = ((features - mean) * scale).astype(np.float32)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
-            if right.sum() < MIN_RIGHT_FOR_HIDDEN or features.shape[1] == 1:
-                line = LogisticRegression().fit(scaled, right)
-                weights = line.coef_[0] * scale
-                return cls.linear(weights, float(line.intercept_[0] - mean @ weights))
-            epochs = int(np.clip(STEPS * BATCH // len(right), 5, 20))
-            net = MLPClassifier(
-                (HIDDEN,),
-                batch_size=BATCH,
-                max_iter=epochs,
-                learning_rate_init=0.003,
-                alpha=0.02,
+            if np.count_nonzero(right) < MIN_RIGHT_FOR_NETWORK or features.shape[1] == 1:
+                regression = LogisticRegression().fit(standardised, right)
+                weights = regression.coef_[0] * scale
+                return cls.linear(weights, float(regression.intercept_[0] - mean @ weights))
+            epochs = TARGET_UPDATES * BATCH_SIZE // len(right)
+            network = MLPClassifier(
+                hidden_layer_sizes=(HIDDEN_UNITS,),
+                batch_size=BATCH_SIZE,
+                max_iter=int(np.clip(epochs, MIN_EPOCHS, MAX_EPOCHS)),
+                learning_rate_init=LEARNING_RATE,
+                alpha=L2_PENALTY,
                 random_state=0,
-            )
-            net.fit(scaled, right)
-        first = net.coefs_[0] * scale[:, None]
-        return cls(
-            first,
-            net.intercepts_[0] - mean @ first,
-            net.coefs_[1][:, 0],
-            float(net.intercepts_[1][0]),
-        )
+            ).fit(standardised, right)
+        hidden_weights, output_weights = network.coefs_
+        hidden_bias, output_bias = network.intercepts_
+        hidden_weights = hidden_weights * scale[:, np.newaxis]
+        hidden_bias = hidden_bias - mean @ hidden_weights
+        return cls(hidden_weights, hidden_bias, output_weights.ravel(), output_bias.item())
 
-    def __call__(self, features: Array) -> Array:
-        hidden = (features.astype(float) @ self.first + self.first_bias).clip(min=0)
-        return 1 / (1 + np.exp(-(hidden @ self.second + self.second_bias).clip(-30, 30)))
+    def predict_proba(self, features: Array) -> Array:
+        """Return the probability that each candidate, a row of `features`, is right."""
+        hidden = (features.astype(float) @ self.hidden_weights + self.hidden_bias).clip(min=0)
+        logits = (hidden @ self.output_weights + self.output_bias).clip(-MAX_LOGIT, MAX_LOGIT)
+        return 1 / (1 + np.exp(-logits))

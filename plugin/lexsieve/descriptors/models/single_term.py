@@ -1,6 +1,7 @@
 """The paper's single term model: a descriptor's score is that of the best rule that fires."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -8,102 +9,131 @@ import polars as pl
 from scipy import sparse
 
 from lexsieve.descriptors.calibration import (
-    ENOUGH_HELD_OUT,
     MIN_DOCUMENTS,
     Calibration,
     Curve,
     Cut,
-    folds,
-    safe_share,
+    safe_precision,
     with_truth,
 )
-from lexsieve.descriptors.features.encoder import presence
+from lexsieve.descriptors.features.counts import Counts
+from lexsieve.descriptors.folds import ENOUGH_HELD_OUT, folds
 from lexsieve.descriptors.models.base import Examples, Scorer
-from lexsieve.descriptors.models.rules import EPSILON, NO_UNIT, Rules, best_rules
-from lexsieve.descriptors.sparse import Matrix, matrix_of, with_values
+from lexsieve.descriptors.models.rules import IS_STRONG, NO_UNIT, RULE_THRESHOLD, Rules, best_rules
+from lexsieve.descriptors.sparse import Matrix, matrix_of
 
-FLOOR, CALIBRATED_FLOOR = 0.1, 0.45  # weaker rules are not kept, or not tried for a precision
+MIN_KEPT_SCORE = 0.1
+MIN_CALIBRATED_SCORE = 0.45  # weaker rules are not tried for a precision
+HELD_OUT_FOR_RULES = 5 * ENOUGH_HELD_OUT  # it takes many documents to show that a rule is precise
+
 SUPPORTS = (1, 2, 3, 5, 8, 13, 21, 34, 55, 89)
 PAIR_FACTORS = (1, 3, np.inf)  # pairs are many, so more of them look good by chance
-IN_TITLE = "title: "  # before a unit, as people read it
-RULE = ["unit", "other", "descriptor"]
-IS_RULE = pl.col("score") > 1 - EPSILON
+UNCALIBRATED_SUPPORT = 2
 
-
-def conditions(counts: Matrix) -> Matrix:
-    """Whether a document has each unit, then whether its title has, which says more."""
-    return sparse.hstack([presence(counts), with_values(counts, counts.data.imag > 0)], "csr")
-
-
-def passes(cut: Cut) -> pl.Expr:
-    return pl.col("support") >= pl.when(pl.col("other") == NO_UNIT).then(cut.support).otherwise(
-        cut.pair_support
-    )
+RULE_IDENTITY = ["unit", "other", "descriptor"]
 
 
 @dataclass(frozen=True)
 class SingleTerm(Scorer):
-    rules: Rules  # also with held_out_matches and held_out_right
+    """Scores descriptors by rules that people can read.
+
+    Attributes:
+        rules: Rules over the columns of `conditions`. Those that were learnt also have the
+            columns `held_out_matches` and `held_out_right`.
+    """
+
+    rules: Rules
 
     @classmethod
     def fit(cls, examples: Examples) -> Self:
-        # Few rules are very precise, so it takes many documents to show that they are.
-        return cls.of(conditions(examples.counts), examples, enough=5 * ENOUGH_HELD_OUT)
+        return cls.fit_conditions(conditions(examples.counts), examples, HELD_OUT_FOR_RULES)
 
     @classmethod
-    def of(cls, present: Matrix, examples: Examples, enough: int = ENOUGH_HELD_OUT) -> Self:
-        def learn(rows: slice | np.ndarray) -> Rules:
-            rules = Rules.learn(present[rows], examples.answers[rows], FLOOR, examples.conjunctions)
-            return rules.where(pl.col("support") >= (examples.min_support or 1))
+    def fit_conditions(
+        cls, present: Matrix, examples: Examples, enough: int = ENOUGH_HELD_OUT
+    ) -> Self:
+        """Learn and calibrate rules on conditions that the caller has chosen.
 
-        fired = pl.concat(
-            learn(rows)
-            .where(pl.col("score") > CALIBRATED_FLOOR)
-            .fired(present[held_out])
-            .with_columns(document=pl.lit(pl.Series(held_out)).gather("document"))
-            for rows, held_out in folds(len(examples), enough)
-        )
-        fired = with_truth(fired, examples.answers)
-        tests = (
-            fired.filter(IS_RULE)
-            .group_by(RULE)
+        Args:
+            present: The `conditions` of the examples, less any that should make no rule.
+            examples: The labels and the settings.
+            enough: How many documents to hold out.
+        """
+        fired = _fired_when_held_out(present, examples, enough)
+        records = (
+            fired.filter(IS_STRONG)
+            .group_by(RULE_IDENTITY)
             .agg(held_out_matches=pl.len(), held_out_right=pl.col("right").sum())
         )
-        table = (
-            learn(slice(None)).table.join(tests, RULE, "left", maintain_order="left").fill_null(0)
-        )
-        return cls(_calibration(fired, examples), Rules(table, present.shape[1]))
+        rules = _fit_rules(present, examples.labels, examples)
+        table = rules.table.join(records, RULE_IDENTITY, "left", maintain_order="left").fill_null(0)
+        return cls(_calibration(fired, examples), Rules(table, rules.units))
 
-    def predict(self, counts: Matrix, cut: Cut) -> pl.DataFrame:
-        return self.rules.where(passes(cut) & (pl.col("score") >= cut.threshold)).predict(
-            conditions(counts)
-        )
+    def predict(self, counts: Counts, cut: Cut) -> pl.DataFrame:
+        usable = self.rules.where(_has_support(cut) & (pl.col("score") >= cut.threshold))
+        return usable.predict(conditions(counts))
 
-    def evidence(self, counts: Matrix, chosen: pl.DataFrame) -> Matrix:
-        units = chosen.select("unit", "other").to_numpy()
-        rows, sides = np.nonzero(units != NO_UNIT)
-        return matrix_of(rows, units[rows, sides] % counts.shape[1], (len(chosen), counts.shape[1]))
+    def evidence(self, counts: Counts, chosen: pl.DataFrame) -> Matrix:
+        needed = chosen.select("unit", "other").to_numpy()
+        rows, sides = np.nonzero(needed != NO_UNIT)
+        columns = needed[rows, sides] % counts.columns  # whether or not it had to be in the title
+        return matrix_of(rows, columns, (len(chosen), counts.columns))
 
     def in_force(self) -> pl.DataFrame:
-        """The rules by which it assigns, unless asked for a precision or a number."""
-        return self.rules.table.filter(IS_RULE, passes(self.calibration.cut(None)))
+        """List the rules by which it assigns, unless asked for a precision or a number."""
+        return self.rules.table.filter(IS_STRONG, _has_support(self.calibration.cut()))
+
+
+def conditions(counts: Counts) -> Matrix:
+    """Mark what a rule can ask of each document: that it has a unit, or that its title has.
+
+    Of n units, unit u anywhere is column u, and unit u in the title is column n + u.
+    """
+    return sparse.hstack([counts.present(), counts.present_in_title()], "csr")
+
+
+def _has_support(cut: Cut) -> pl.Expr:
+    """Select the rules that have the support which the cut asks of their number of units."""
+    needed = pl.when(pl.col("other") == NO_UNIT).then(cut.support).otherwise(cut.pair_support)
+    return pl.col("support") >= needed
+
+
+def _fit_rules(present: Matrix, labels: Matrix, settings: Examples) -> Rules:
+    rules = Rules.fit(present, labels, MIN_KEPT_SCORE, settings.conjunctions)
+    return rules.where(pl.col("support") >= (settings.min_support or 1))
+
+
+def _fired_when_held_out(present: Matrix, examples: Examples, enough: int) -> pl.DataFrame:
+    """List the rules of other folds that each held-out document meets, and if they are `right`."""
+    parts = []
+    for train, test in folds(len(examples), enough):
+        rules = _fit_rules(present[train], examples.labels[train], examples)
+        rules = rules.where(pl.col("score") > MIN_CALIBRATED_SCORE)
+        row_among_examples = pl.lit(pl.Series(test)).gather("document")
+        parts.append(rules.fired(present[test]).with_columns(document=row_among_examples))
+    return with_truth(pl.concat(parts), examples.labels)
 
 
 def _calibration(fired: pl.DataFrame, examples: Examples) -> Calibration:
-    """By default, the supports that find most while the rules together are still right to 1 - ε."""
-    threshold = np.nextafter(1 - EPSILON, 1)
+    """Try each choice of supports on the held-out firings, and make the best one the default."""
+    threshold = np.nextafter(RULE_THRESHOLD, 1)  # a rule must be above it, not at it
     given = examples.min_support
     if len(examples) < MIN_DOCUMENTS:
-        return Calibration.uncalibrated(Cut(threshold, given or 2, given or 2))
-    curves, merits = {}, {}
-    for support in SUPPORTS:
-        for factor in PAIR_FACTORS if examples.conjunctions else PAIR_FACTORS[:1]:
-            cut = Cut(threshold, support, support * factor)
-            best = best_rules(fired.filter(passes(cut)))
-            curves[cut.support, cut.pair_support] = Curve.of(best)
-            right = best.filter(IS_RULE)["right"]
-            safe = float(safe_share(np.array(right.sum()), np.array(len(right))))
-            merits[cut] = min(safe, 1 - EPSILON), right.sum()
-    return Calibration.of(
-        Cut(threshold, given, given) if given else max(merits, key=merits.__getitem__), curves
-    )
+        support = given or UNCALIBRATED_SUPPORT
+        return Calibration.uncalibrated(Cut(threshold, support, support))
+    pair_factors = PAIR_FACTORS if examples.conjunctions else (1,)
+    curves, scores = {}, {}
+    for support, factor in product(SUPPORTS, pair_factors):
+        cut = Cut(threshold, support, support * factor)
+        predictions = best_rules(fired.filter(_has_support(cut)))
+        curves[cut.support, cut.pair_support] = Curve.of(predictions)
+        scores[cut] = _score_as_default(predictions.filter(IS_STRONG)["right"])
+    default = Cut(threshold, given, given) if given else max(scores, key=scores.__getitem__)
+    return Calibration.of(default, curves)
+
+
+def _score_as_default(is_right: pl.Series) -> tuple[float, float]:
+    """Rate assignments by their precision, up to what each rule claims, and then by their hits."""
+    hits = is_right.sum()
+    precision = float(safe_precision(np.array(hits), np.array(len(is_right))))
+    return min(precision, RULE_THRESHOLD), float(hits)

@@ -8,29 +8,35 @@ import polars as pl
 
 from lexsieve.core.arrays import Array
 from lexsieve.descriptors.calibration import (
+    LIKELIER_THAN_NOT,
     MIN_DOCUMENTS,
     Calibration,
     Cut,
-    folds,
     with_truth,
 )
-from lexsieve.descriptors.features.encoder import presence
-from lexsieve.descriptors.models.base import Examples, Scorer
+from lexsieve.descriptors.features.counts import Counts
+from lexsieve.descriptors.folds import folds
+from lexsieve.descriptors.models.base import Examples, Scorer, predictions_of
 from lexsieve.descriptors.models.ranker import Ranker
 from lexsieve.descriptors.models.rules import probability
-from lexsieve.descriptors.sparse import Matrix, column_counts, predictions_of, with_values
+from lexsieve.descriptors.sparse import Matrix, batches, column_counts, transposed, with_values
 
-CANDIDATES, CELLS_AT_ONCE = 30, 4_000_000
-
-
-def _log_odds(hits: Array, support: Array) -> Array:
-    share = probability(hits, support)
-    return np.log(share / (1 - share))
+CANDIDATES = 30  # for each document
+CELLS_AT_ONCE = 4_000_000  # of documents by descriptors
 
 
 @dataclass(frozen=True)
 class Weights:
-    """A unit's log odds for a descriptor are `never[unit] + gains[descriptor, unit]`."""
+    """Each unit's log odds for each descriptor, which are `never[unit] + gains[descriptor, unit]`.
+
+    Its methods take documents as `present`: ones in documents by units.
+
+    Attributes:
+        gains: Descriptors by units: what having met in training adds to `never`.
+        never: Each unit's log odds for a descriptor that it never met.
+        seen: A one for each unit that some training document has.
+        prior: Each descriptor's log odds before any unit is seen; NaN if it has no examples.
+    """
 
     gains: Matrix
     never: Array
@@ -38,73 +44,106 @@ class Weights:
     prior: Array
 
     @classmethod
-    def learn(cls, present: Matrix, answers: Matrix) -> Self:
+    def fit(cls, present: Matrix, labels: Matrix) -> Self:
+        """Learn the weights from training documents and their labels."""
         support = column_counts(present)
-        hits = answers.T.tocsr() @ present
         never = _log_odds(np.zeros(len(support)), support)
-        gains = with_values(
-            hits, _log_odds(hits.data.astype(float), support[hits.indices]) - never[hits.indices]
+        hits = transposed(labels) @ present
+        met = _log_odds(hits.data.astype(float), support[hits.indices])
+        examples = column_counts(labels)
+        prior = _log_odds(examples, np.array(present.shape[0]))
+        return cls(
+            gains=with_values(hits, met - never[hits.indices]),
+            never=never,
+            seen=np.where(support > 0, 1.0, 0.0),
+            prior=np.where(examples > 0, prior, np.nan),
         )
-        examples = column_counts(answers)
-        prior = np.where(examples > 0, _log_odds(examples, np.array(present.shape[0])), np.nan)
-        return cls(gains, never, (support > 0).astype(float), prior)
 
     def log_odds(self, present: Matrix) -> Array:
-        """Documents by descriptors: the prior, plus each unit's departure from it."""
-        units, base = (present @ self.seen)[:, None], (present @ self.never)[:, None]
-        return np.nan_to_num(
-            (self.gains @ present.T.tocsr()).T.toarray() + base + (1 - units) * self.prior,
-            nan=-np.inf,
-        )
+        """Score documents by descriptors: the prior, plus each unit's departure from it."""
+        return self._total(present, self._summed_gains(present))
 
     def candidates(self, present: Matrix) -> pl.DataFrame:
-        step, parts = max(CELLS_AT_ONCE // len(self.prior), 1), []
-        for start in range(0, max(present.shape[0], 1), step):
-            block = present[start : start + step]
-            scores = self.log_odds(block)
+        """Predict each document's likeliest descriptors, with their log odds as the score."""
+        descriptors = len(self.prior)
+        kept = min(CANDIDATES, descriptors)
+        parts = []
+        for batch in batches(present.shape[0], max(CELLS_AT_ONCE // descriptors, 1)):
+            documents = present[batch]
+            gains = self._summed_gains(documents)
+            scores = self._total(documents, gains)
             # With many rare descriptors, only those that some unit has met are plausible.
-            scores[(self.gains @ block.T.tocsr()).T.toarray() == 0] = -np.inf
-            best = np.argpartition(-scores, min(CANDIDATES, scores.shape[1]) - 1)[:, :CANDIDATES]
-            documents = np.repeat(np.arange(len(best)), best.shape[1])
-            parts.append(
-                predictions_of(documents + start, best.ravel(), scores[documents, best.ravel()])
-            )
-        return pl.concat(parts).filter(pl.col("score") > -1e300)
+            scores[gains == 0] = -np.inf
+            best_first = np.argpartition(-scores, kept - 1)
+            columns = best_first[:, :kept].ravel()
+            rows = np.repeat(np.arange(len(scores)), kept)
+            parts.append(predictions_of(rows + batch.start, columns, scores[rows, columns]))
+        return pl.concat(parts).filter(pl.col("score").is_finite())
+
+    def _summed_gains(self, present: Matrix) -> Array:
+        """Add up the gains of each document's units, giving documents by descriptors."""
+        return (self.gains @ transposed(present)).T.toarray()
+
+    def _total(self, present: Matrix, summed_gains: Array) -> Array:
+        unit_counts = (present @ self.seen)[:, np.newaxis]
+        summed_never = (present @ self.never)[:, np.newaxis]
+        # Each unit's log odds include the prior, which should count only once.
+        total = summed_gains + summed_never + (1 - unit_counts) * self.prior
+        return np.nan_to_num(total, nan=-np.inf)
 
 
 @dataclass(frozen=True)
 class TermWeighting(Scorer):
+    """Scores descriptors by summed log odds, scaled to a probability.
+
+    Attributes:
+        weights: The log odds.
+        ranker: Turns their sum, which is far too sure of itself, into a probability.
+    """
+
     weights: Weights
-    ranker: Ranker  # summed log odds are far too sure of themselves
+    ranker: Ranker
 
     @classmethod
     def fit(cls, examples: Examples) -> Self:
-        present = presence(examples.counts)
-        weights = Weights.learn(present, examples.answers)
-        held_out = pl.concat(
-            with_truth(
-                Weights.learn(present[rows], examples.answers[rows]).candidates(present[rest]),
-                examples.answers[rest],
-            )
-            for rows, rest in folds(len(examples))
-        )
-        if len(examples) < MIN_DOCUMENTS or held_out["right"].n_unique() < 2:
-            return cls(Calibration.uncalibrated(Cut(0.5)), weights, Ranker.linear(np.ones(1), 0))
-        features = _squashed(held_out)
+        present, labels = examples.counts.present(), examples.labels
+        weights = Weights.fit(present, labels)
+        held_out = _held_out_candidates(present, labels)
+        has_right_and_wrong = held_out["right"].n_unique() == 2
+        if len(examples) < MIN_DOCUMENTS or not has_right_and_wrong:
+            unscaled = Ranker.linear(np.ones(1), bias=0)
+            return cls(Calibration.uncalibrated(LIKELIER_THAN_NOT), weights, unscaled)
+        features = _features(held_out)
         ranker = Ranker.fit(features, held_out["right"].to_numpy())
-        held_out = held_out.with_columns(score=ranker(features))
-        return cls(Calibration.at_best_f1(held_out, examples.answers), weights, ranker)
+        held_out = held_out.with_columns(score=ranker.predict_proba(features))
+        return cls(Calibration.at_best_f1(held_out, labels), weights, ranker)
 
-    def predict(self, counts: Matrix, cut: Cut) -> pl.DataFrame:
-        candidates = self.weights.candidates(presence(counts))
-        return candidates.with_columns(score=self.ranker(_squashed(candidates)))
+    def predict(self, counts: Counts, cut: Cut) -> pl.DataFrame:
+        candidates = self.weights.candidates(counts.present())
+        return candidates.with_columns(score=self.ranker.predict_proba(_features(candidates)))
 
-    def evidence(self, counts: Matrix, chosen: pl.DataFrame) -> Matrix:
-        documents = chosen["document"].to_numpy()
-        descriptors = chosen["descriptor"].to_numpy()
-        gains = presence(counts)[documents].multiply(self.weights.gains[descriptors]).tocsr()
-        return with_values(gains, np.exp(gains.data + self.weights.never[gains.indices]))
+    def evidence(self, counts: Counts, chosen: pl.DataFrame) -> Matrix:
+        present = counts.present()[chosen["document"].to_numpy()]
+        gains = self.weights.gains[chosen["descriptor"].to_numpy()]
+        own_gains = present.multiply(gains).tocsr()
+        log_odds = own_gains.data + self.weights.never[own_gains.indices]
+        return with_values(own_gains, np.exp(log_odds))
 
 
-def _squashed(candidates: pl.DataFrame) -> Array:
-    return np.arcsinh(candidates["score"].to_numpy())[:, None]
+def _log_odds(hits: Array, support: Array) -> Array:
+    share = probability(hits, support)
+    return np.log(share / (1 - share))
+
+
+def _held_out_candidates(present: Matrix, labels: Matrix) -> pl.DataFrame:
+    """Predict for each fold with the weights of the others, and mark what is `right`."""
+    parts = []
+    for train, test in folds(present.shape[0]):
+        weights = Weights.fit(present[train], labels[train])
+        parts.append(with_truth(weights.candidates(present[test]), labels[test]))
+    return pl.concat(parts)
+
+
+def _features(candidates: pl.DataFrame) -> Array:
+    """Make the ranker's one feature: the summed log odds, with their long tails drawn in."""
+    return np.arcsinh(candidates["score"].to_numpy())[:, np.newaxis]
