@@ -2,21 +2,25 @@ import csv
 import io
 import json
 import random
+from functools import cache
 from itertools import islice
 
 import numpy as np
 import pytest
 
 import lexsieve
+from harness import STUDIES
 from lexsieve import Document, LexsieveError
 from lexsieve.corpus.shard import Shard, TaggedShard
 from lexsieve.corpus.words import Words, words_of_texts
 from lexsieve.data.readers.documents.reader import read_documents
 from lexsieve.descriptors.features.occurrences import KINDS, keys_of_texts
 from lexsieve.descriptors.features.units import Units
+from lexsieve.descriptors.model import DescriptorModel
+from lexsieve.reports.descriptors import assignment_lines, evaluation_text, rules_text
 from lexsieve.tagging.tagger import TOKENS_ONLY, load_tagger
 from lexsieve.tagging.tagset import BEGINS_PHRASE, IN_PHRASE, TAG_IDS, WORD
-from support import SAMPLE, SAMPLE_DOCS, collection, jsonl, real_study
+from support import SAMPLE_DOCS, SAMPLE_QRELS, SAMPLE_TOPICS, collection, jsonl
 
 SUBJECTS = {"metal": "steel copper zinc", "fruit": "apple pear plum", "pet": "dog cat hamster"}
 SKOS = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
@@ -36,6 +40,12 @@ def labelled(count, seed=0, prefix=""):
             filler
         )
         yield Document(str(number), {"text": text}, [prefix + subject])
+
+
+@cache
+def trained(model="best", units=None):
+    """A model of 600 labelled documents, shared by the tests that ask for the same one."""
+    return lexsieve.train_descriptors(labelled(600), model=model, units=units)
 
 
 def write(here, name, documents):
@@ -153,28 +163,57 @@ def test_a_conjunction_finds_what_neither_unit_does():
 
 
 @pytest.mark.parametrize("model", ["best", "single-term", "term-weighting"])
-def test_train_assign_and_evaluate(here, model):
-    train, test = (
-        write(here, "train", labelled(600)),
-        write(here, "test", [*labelled(50, 1), Document("blank", {"text": ""})]),
-    )
-    here.lexsieve(
-        "descriptors", "train", train, "--out", "m", "--model", model, "--units", "seq-all"
-    )
-    result = here.lexsieve("descriptors", "assign", "m", test, "--precision", "0.9")
-    rows = [json.loads(line) for line in result.stdout.splitlines()]
+def test_train_assign_and_evaluate(here, caplog, model):
+    trained(model, "seq-all").save(here / "m")
+    test = write(here, "test", [*labelled(50, 1), Document("blank", {"text": ""})])
+    documents = lexsieve.assign_descriptors(here / "m", test, precision=0.9)
+    rows = [json.loads(line) for line in assignment_lines(documents, "jsonl")]
     for row, document in zip(rows, labelled(50, 1), strict=False):
         best = row["descriptors"][0]
         assert best["descriptor"] == document.descriptors[0]
         assert 0.5 < best["score"] <= 1
         assert document.text.startswith(best["evidence"][0])
     assert rows[-1] == {"id": "blank", "descriptors": []}
-    assert "1 document(s) have no text" in result.stderr
-    scores = json.loads(
-        here.lexsieve("descriptors", "evaluate", "m", test, "--format", "json").stdout
-    )
+    assert "1 document(s) have no text" in caplog.text
+    result = lexsieve.evaluate_descriptors(here / "m", test)
+    scores = json.loads(evaluation_text(result, "json", by_descriptor=False))
     assert (scores["documents"], scores["micro"]["recall"], scores["ndcg"]) == (50, 1, 1)
     assert scores["micro"]["precision"] >= 0.95
+
+
+@pytest.mark.parametrize("model", ["best", "single-term", "term-weighting", "term bank"])
+def test_a_saved_copy_has_the_same_key_and_assignments(here, model):
+    if model == "term bank":
+        bank = "descriptor,label,unit,and_unit\nm,Metals,steelx,\np,,dogy,title: cat/STEM\n"
+        original = lexsieve.load_descriptor_model(here.write("bank.csv", bank))
+    else:
+        original = trained(model, "seq-all")
+    expected = assigned(original, "Steelx")
+    original.save(str(here / "copy"))
+    copy = DescriptorModel.load(str(here / "copy"))
+    assert (copy.key, copy.rules) == (original.key, original.rules)
+    assert assigned(copy, "Steelx") == expected != []
+
+
+def test_the_key_follows_a_term_banks_edits(here):
+    rules = ["a,A,x,1", "b,A,x,1", "a,B,x,1", "a,A,y,1", "a,A,title: x,1", "a,A,x,0.5"]
+    banks = (here.write("bank.csv", f"descriptor,label,unit,score\n{rule}\n") for rule in rules)
+    assert len({lexsieve.load_descriptor_model(bank).key for bank in banks}) == len(rules)
+
+
+def test_the_key_follows_where_the_training_documents_end():
+    def key(*fields):
+        documents = [Document(str(n), each, ["metal"]) for n, each in enumerate(fields)]
+        return lexsieve.train_descriptors(documents, model="single-term", units="word").key
+
+    first_has_title = [{"title": "zinc", "text": "ore"}, {"text": "mine"}]
+    second_has_title = [{"text": "zinc"}, {"title": "ore", "text": "mine"}]
+    assert key(*first_has_title) == key(*first_has_title) != key(*second_has_title)
+
+
+def test_a_model_is_not_saved_to_a_url():
+    with pytest.raises(LexsieveError, match="local folder"):
+        trained().save("memory://models/m")
 
 
 def test_evaluation_worked_out_by_hand(here):
@@ -196,8 +235,7 @@ def test_evaluation_worked_out_by_hand(here):
 
 @pytest.mark.parametrize("options", [{}, {"model": "single-term", "units": "word"}])
 def test_an_edited_term_bank_assigns(here, options):
-    lexsieve.train_descriptors(labelled(600), here / "m", **options)
-    exported = here.lexsieve("descriptors", "rules", "m", "--format", "csv").stdout
+    exported = rules_text(trained(**options).rules, "csv")
     rules = list(csv.DictReader(io.StringIO(exported)))
     assert [rule["descriptor"] for rule in rules] == sorted(rule["descriptor"] for rule in rules)
     steel = next(
@@ -247,12 +285,11 @@ def test_an_indexers_day(here):
         (row["id"], row["label"], row["evidence"]) for row in csv.DictReader(io.StringIO(output))
     ]
     assert rows == [("stdin:2", "Metals", "zincy"), ("stdin:3", "Unmanned aircraft", "Quadcopters")]
-    assert (
-        "Metals"
-        not in here.lexsieve(
-            "descriptors", "assign", "m", "-", "--exclude", "metals", stdin="zincy"
-        ).stdout
-    )
+    others = assigned(here / "m", "zincy", exclude="metals")
+    assert "Metals" not in [each.label for each in others]
+    bank = here.lexsieve("descriptors", "rules", "m", "--format", "csv").stdout
+    report = here.lexsieve("descriptors", "evaluate", here.write("bank.csv", bank), "annif.tsv")
+    assert "of 300 documents are left with nothing" in report.stdout
 
 
 def test_too_few_documents_to_calibrate(caplog):
@@ -273,38 +310,39 @@ def test_too_few_documents_to_calibrate(caplog):
 
 @pytest.mark.parametrize("model", ["best", "single-term", "term-weighting"])
 def test_one_document_is_enough_not_to_fail(model):
-    trained = lexsieve.train_descriptors([Document("1", {"text": "Zinc"}, ["metal"])], model=model)
-    assert assigned(trained, "") == assigned(trained, "unheard of") == []
+    fitted = lexsieve.train_descriptors([Document("1", {"text": "Zinc"}, ["metal"])], model=model)
+    assert assigned(fitted, "") == assigned(fitted, "unheard of") == []
 
 
 def test_descriptor_fields_in_the_index(here):
-    here.write("labels.tsv", "<bees>\tHoney bees\n")
-    runs = here.results(
-        "run", *SAMPLE, "--variants", "FT,GOLD,FT+DESC", "--vocabulary", "labels.tsv"
+    vocabulary = here.write("labels.tsv", "<bees>\tHoney bees\n")
+    result = lexsieve.run(
+        SAMPLE_DOCS,
+        topics=SAMPLE_TOPICS,
+        qrels=SAMPLE_QRELS,
+        out=here / "out",
+        variants=["FT", "GOLD", "FT+DESC"],
+        vocabulary=vocabulary,
     )
-    assert (
-        runs["FT+DESC"]["size"]["words"]
-        > runs["FT"]["size"]["words"]
-        > runs["GOLD"]["size"]["words"]
-    )
-    found = here.lexsieve(
-        "search", "lexsieve-out/indexes/GOLD", "disease", "--descriptor", "honey bees"
-    ).stdout
-    assert [line.split("\t")[1::2] for line in found.splitlines()] == [
-        ["d48", "Honey bees; disease"]
+    runs = json.loads(lexsieve.render(result, "json"))["runs"]
+    words = {name: run["size"]["words"] for name, run in runs.items()}
+    assert words["FT+DESC"] > words["FT"] > words["GOLD"]
+    hits = lexsieve.search(here / "out/indexes/GOLD", "disease", descriptors=["honey bees"])
+    assert [(hit.id, list(hit.descriptors.values())) for hit in hits] == [
+        ("d48", ["Honey bees", "disease"])
     ]
-    row = here.rows("rewrite", SAMPLE_DOCS, "--variant", "CD+GOLD", "--vocabulary", "labels.tsv")[
-        47
-    ]
+
+
+def test_descriptor_fields_in_rewritten_rows(here):
+    vocabulary = here.write("labels.tsv", "<bees>\tHoney bees\n")
+    row = list(lexsieve.rewrite(SAMPLE_DOCS, "CD+GOLD", vocabulary=vocabulary))[47]
     assert row == {
         "id": "d48",
         "contents": "Honey bees disease",
         "descriptors": ["bees", "disease"],
     }
-    here.write("bank.csv", "descriptor,label,unit\nm,Parasites,mites\n")
-    row = here.rows("rewrite", SAMPLE_DOCS, "--variant", "DESC", "--descriptor-model", "bank.csv")[
-        47
-    ]
+    bank = here.write("bank.csv", "descriptor,label,unit\nm,Parasites,mites\n")
+    row = list(lexsieve.rewrite(SAMPLE_DOCS, "DESC", descriptor_model=bank))[47]
     assert row == {"id": "d48", "contents": "Parasites", "descriptors": ["m"]}
 
 
@@ -331,9 +369,13 @@ def test_reuters():
 
 
 def test_descriptors_help_on_cystic_fibrosis(here):
-    runs = here.results("run", *real_study("Cystic Fibrosis"), "--variants", "FT,FT+GOLD,FT+DESC")
-    assert runs["FT+GOLD"]["mean"]["AP"] == pytest.approx(0.2895, abs=0.005)
-    assert runs["FT+DESC"]["mean"]["AP"] > runs["FT"]["mean"]["AP"]
+    documents, topics, qrels = map(collection, STUDIES["Cystic Fibrosis"])
+    variants = ["FT", "FT+GOLD", "FT+DESC"]
+    result = lexsieve.run(
+        documents, topics=topics, qrels=qrels, out=here / "out", variants=variants
+    )
+    assert result.mean("FT+GOLD", "AP") == pytest.approx(0.2895, abs=0.005)
+    assert result.mean("FT+DESC", "AP") > result.mean("FT", "AP")
 
 
 def test_a_model_is_the_same_on_any_number_of_cores():
