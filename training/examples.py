@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lexsieve.tagging.network import BEGINS, CONTINUES, OUTSIDE, REACH
+from lexsieve.tagging.chunks import BEGINS, CONTINUES, OUTSIDE
+from lexsieve.tagging.network import REACH
 from lexsieve.tagging.tagset import TAG_IDS
 
 PADDING, IGNORED = 0, -100

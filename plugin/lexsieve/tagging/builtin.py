@@ -1,16 +1,20 @@
 """The default tagger: our tokenizer and a small distilled network."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager
 
 import numpy as np
 
-from lexsieve.core.arrays import Array, bounds_of, following, previous
+from lexsieve.core.arrays import Array, bounds_of
 from lexsieve.core.manifest import fingerprint
 from lexsieve.core.workers import threads
 from lexsieve.tagging.characters import byte_offsets, fold
+from lexsieve.tagging.chunks import phrase_marks, phrase_numbers
 from lexsieve.tagging.features import Spellings
-from lexsieve.tagging.network import CONTINUES, OUTSIDE, REACH, WEIGHTS, Network
-from lexsieve.tagging.tagset import BEGINS_PHRASE, HEAD, IN_PHRASE, TAG_IDS, TAGS, WORD
+from lexsieve.tagging.network import REACH, WEIGHTS, Network
+from lexsieve.tagging.tagger import Tagger
+from lexsieve.tagging.tagset import HEAD, IN_PHRASE, TAG_IDS, TAGS, WORD
 from lexsieve.tagging.tokenizer import is_alphanumeric, is_upper, tokenize
 from lexsieve.tagging.tokens import Tokens
 
@@ -19,16 +23,21 @@ IS_MODIFIER = np.isin(TAGS, ["JJ", "VBG", "VBN"])
 STRETCH = 500_000  # tokens at a time, so that one huge document needs no huge tables
 
 
-class TokensOnly:
-    """For work that needs no tags, in any language that parts its words with spaces."""
+class TokensOnly(Tagger):
+    """Finds tokens and tags them all `XX`, in any language that separates its words by spaces."""
 
-    pool = staticmethod(threads)
     identity = f"tokens {RULES_VERSION}"
 
+    def pool(self, workers: int) -> AbstractContextManager[Executor]:
+        """Open a pool of threads, as numpy releases the GIL."""
+        return threads(workers)
+
     def tag(self, text: bytes) -> Tokens:
+        """Tag a whole shard with array operations, making no object for a token."""
         folded = fold(text)
         starts, ends = tokenize(folded)
-        bounds = np.append(0, np.searchsorted(starts, np.flatnonzero(folded == 0)))
+        field_ends = np.flatnonzero(folded == 0)
+        bounds = np.append(0, np.searchsorted(starts, field_ends))
         tags, marks = self._label(folded, starts, ends, bounds)
         starts, ends = byte_offsets(text, np.stack([starts, ends])).astype(np.uint32)
         return Tokens(starts, ends, tags, marks)
@@ -36,12 +45,14 @@ class TokensOnly:
     def _label(
         self, folded: Array, starts: Array, ends: Array, bounds: Array
     ) -> tuple[Array, Array]:
-        """Tags and marks. `bounds` divides the tokens into texts."""
+        """Compute the tokens' tags and marks. `bounds` divides the tokens into texts."""
         is_word = is_alphanumeric(folded[starts]) | is_alphanumeric(folded[ends - 1])
         return np.full(len(starts), TAG_IDS["XX"], np.uint8), is_word * np.uint8(WORD)
 
 
 class BuiltInTagger(TokensOnly):
+    """Tags English, and finds its base noun phrases, with the network that ships in lexsieve."""
+
     def __init__(self) -> None:
         self.identity = f"builtin {RULES_VERSION} {fingerprint(WEIGHTS.read_bytes())[:12]}"
         self._network = Network()
@@ -49,7 +60,10 @@ class BuiltInTagger(TokensOnly):
     def tag_tokens(
         self, spellings: Sequence[str], tokens: Array, bounds: Array
     ) -> tuple[Array, Array]:
-        """Tags and marks of ready-made tokens: places in `spellings`, cut into texts by `bounds`."""
+        """Compute the tags and marks of text that is already tokenized.
+
+        `tokens` are places in `spellings`, and `bounds` divides them into texts.
+        """
         offsets = bounds_of([len(spelling) for spelling in spellings])
         folded = fold("".join(spellings).encode(errors="replace"))
         return self._label(folded, offsets[tokens], offsets[tokens + 1], bounds)
@@ -63,37 +77,25 @@ class BuiltInTagger(TokensOnly):
             low = max(first - REACH, 0)
             high = min(first + STRETCH + REACH, len(starts))
             types, tokens = Spellings.of(folded, starts[low:high], ends[low:high]).types()
-            labels = self._network.predict(types, tokens, bounds.clip(low, high) - low)
+            stretch_bounds = bounds.clip(low, high) - low
+            labels = self._network.predict(types, tokens, stretch_bounds)
             for column, predicted in zip((tags, chunks), labels, strict=True):
                 column[first:high] = predicted[first - low :]
-        marks = _marks(chunks, marks > 0, bounds)
-        tags[_in_names(folded, starts, ends, tags, marks)] = TAG_IDS["NNP"]
+        marks = phrase_marks(chunks, marks > 0, bounds)
+        tags[_name_modifiers(folded, starts, ends, tags, marks)] = TAG_IDS["NNP"]
         return tags, marks
 
 
-def _marks(chunks: Array, is_word: Array, bounds: Array) -> Array:
-    inside = chunks != OUTSIDE
-    continues = (chunks == CONTINUES) & previous(inside)
-    continues[bounds[bounds < len(chunks)]] = False
-    begins = inside & ~continues
-    # The head of an English base noun phrase is its last word.
-    words = np.flatnonzero(inside & is_word)
-    phrase = np.cumsum(begins, dtype=np.int32)[words]
-    marks: Array = (
-        is_word * np.uint8(WORD) | inside * np.uint8(IN_PHRASE) | begins * np.uint8(BEGINS_PHRASE)
-    )
-    marks[words[phrase != following(phrase, -1)]] |= HEAD
-    return marks
+def _name_modifiers(folded: Array, starts: Array, ends: Array, tags: Array, marks: Array) -> Array:
+    """Find the capitalised modifiers of capitalised heads, such as Linear in Linear Algebra.
 
-
-def _in_names(folded: Array, starts: Array, ends: Array, tags: Array, marks: Array) -> Array:
-    """The Penn Treebank tags a capitalised name's modifiers as proper nouns: Linear Algebra.
-
-    The network has learnt to distrust capitals, so that convention is put back here.
+    The Penn Treebank tags these as proper nouns, but the network has learnt to distrust capitals.
     """
-    words = np.flatnonzero(is_upper(folded[starts]) & (marks & IN_PHRASE > 0))
-    words = words[~is_upper(folded[ends[words] - 1])]
-    phrase = np.cumsum(marks & BEGINS_PHRASE > 0, dtype=np.int32)[words]
-    ends_in_name = np.zeros(phrase.max(initial=0) + 1, bool)
-    ends_in_name[phrase[marks[words] & HEAD > 0]] = True
-    return words[ends_in_name[phrase] & (marks[words] & HEAD == 0) & IS_MODIFIER[tags[words]]]
+    capitalised = np.flatnonzero(is_upper(folded[starts]) & (marks & IN_PHRASE > 0))
+    ends_in_capital = is_upper(folded[ends[capitalised] - 1])
+    words = capitalised[~ends_in_capital]
+    phrase = phrase_numbers(marks)[words]
+    is_head = marks[words] & HEAD > 0
+    is_name = np.zeros(phrase.max(initial=0) + 1, bool)
+    is_name[phrase[is_head]] = True
+    return words[is_name[phrase] & ~is_head & IS_MODIFIER[tags[words]]]

@@ -18,7 +18,6 @@ REACH = 3  # tokens seen on either side, and so the padding between two texts
 CEILING = 1023  # of an activation
 WEIGHT_SCALE = 128
 BLOCK = 3 * 1024  # tokens whose activations fit in a core's cache
-OUTSIDE, BEGINS, CONTINUES = range(3)
 
 
 class Network:
