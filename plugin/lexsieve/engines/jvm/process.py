@@ -56,7 +56,7 @@ class Jvm:
         Finalize(self, self._resources.close, exitpriority=1)
 
     def start(self) -> None:
-        """Returns at once. Java goes on starting in the child."""
+        """Start the child process, without waiting for its Java to be ready."""
         with self._lock:
             if self._manager is None:
                 scratch = self._resources.enter_context(scratch_folder())
@@ -69,6 +69,7 @@ class Jvm:
                 self._proxy = manager.Host(self._host, self._arguments)
 
     def call(self, method: str, *arguments: Any) -> Any:
+        """Call a method of the host, starting the child first if need be."""
         try:
             self.start()
             return self._proxy.call(method, arguments)
@@ -79,10 +80,13 @@ class Jvm:
             ) from None
 
     def close(self) -> None:
+        """End the child, and remove its temporary files."""
         self._resources.close()
 
 
 class _Host:
+    """In the child: builds the host in the background, and forwards calls once it is ready."""
+
     def __init__(self, host: str, arguments: Sequence[Any]) -> None:
         self._target = ThreadPoolExecutor(1).submit(lambda: resolve_name(host)(*arguments))
 
@@ -104,6 +108,7 @@ _Manager.register("Host", _Host)
 
 
 def _prepare_child(parent: int, scratch: str) -> None:
+    """Make the child silent, and tie its life and its temporary files to its parent."""
     follow_parent(parent)
     # The child never ends in order, so its temporary files, and its libraries', are the parent's.
     tempfile.tempdir = scratch

@@ -31,10 +31,13 @@ LUCENE = "org.apache.lucene."
 
 
 def lucene(name: str) -> Any:
+    """Look up a Java class by its name under `org.apache.lucene`."""
     return JClass(LUCENE + name)
 
 
 class LuceneHost:
+    """Builds and searches Lucene indexes with one analyser, using the classes in Anserini's `jar`."""
+
     def __init__(
         self, jar: str, stemmer: str, stopwords: Sequence[str] | None, language: str | None
     ) -> None:
@@ -51,7 +54,10 @@ class LuceneHost:
         self._warm_up()
 
     def _warm_up(self) -> None:
-        """JPype can crash if two threads first meet a class at once, so one thread meets them all."""
+        """Build and search a tiny index, so that one thread loads every class.
+
+        JPype can crash if two threads first meet a class at once.
+        """
         with scratch_folder() as scratch:
             folder = str(scratch)
             self.create(folder)
@@ -63,12 +69,11 @@ class LuceneHost:
             self.terms("")
 
     def create(self, folder: str) -> None:
-        as_written = JClass("java.util.Map").of(
-            DESCRIPTORS, lucene("analysis.core.WhitespaceAnalyzer")()
-        )
-        analyzer = lucene("analysis.miscellaneous.PerFieldAnalyzerWrapper")(
-            self._analyzer, as_written
-        )
+        """Open a new index in `folder`, for `add` and then `finish`."""
+        whitespace = lucene("analysis.core.WhitespaceAnalyzer")()
+        by_field = JClass("java.util.Map").of(DESCRIPTORS, whitespace)
+        per_field_analyzer = lucene("analysis.miscellaneous.PerFieldAnalyzerWrapper")
+        analyzer = per_field_analyzer(self._analyzer, by_field)
         config = lucene("index.IndexWriterConfig")(analyzer)
         config.setRAMBufferSizeMB(BUFFER_MB).setUseCompoundFile(False)
         # This policy merges only neighbours, so a document's number stays its position.
@@ -80,7 +85,8 @@ class LuceneHost:
     def add(
         self, folder: str, ids: Sequence[str], contents: Sequence[str], descriptors: Sequence[str]
     ) -> None:
-        """One Document is filled again and again, with the fields that Anserini gives it."""
+        """Add a batch of documents, with the fields that Anserini gives them."""
+        # One Document is refilled for each row.
         unstored = lucene("document.FieldType")()
         unstored.setIndexOptions(lucene("index.IndexOptions").DOCS_AND_FREQS)
         stored_id = lucene("document.StringField")(ID, "", lucene("document.Field$Store").YES)
@@ -89,21 +95,20 @@ class LuceneHost:
         document = JClass("java.util.ArrayList")([stored_id, sortable_id, text])
 
         set_string = method(LUCENE + "document.Field", "setStringValue", "java.lang.String")
-        set_bytes = JClass("java.lang.invoke.MethodHandles").filterReturnValue(
-            method(LUCENE + "util.BytesRef", "new", "java.lang.CharSequence"),
-            method(LUCENE + "document.Field", "setBytesValue", LUCENE + "util.BytesRef").bindTo(
-                sortable_id
-            ),
-        )
+        to_bytes = method(LUCENE + "util.BytesRef", "new", "java.lang.CharSequence")
+        set_bytes = method(LUCENE + "document.Field", "setBytesValue", LUCENE + "util.BytesRef")
+        handles = JClass("java.lang.invoke.MethodHandles")
+        set_sortable_id = handles.filterReturnValue(to_bytes, set_bytes.bindTo(sortable_id))
         add_document = method(LUCENE + "index.IndexWriter", "addDocument", "java.lang.Iterable")
         names = strings(ids)
         steps = [
             (set_string.bindTo(stored_id), names),
-            (set_bytes, names),
+            (set_sortable_id, names),
             (set_string.bindTo(text), strings(contents)),
         ]
         if descriptors:
-            document.add(field := lucene("document.Field")(DESCRIPTORS, "", unstored))
+            field = lucene("document.Field")(DESCRIPTORS, "", unstored)
+            document.add(field)
             steps.append((set_string.bindTo(field), strings(descriptors)))
         for_each_row(steps, then=add_document.bindTo(self._writers[folder]).bindTo(document))
         self._heap.tidy()
@@ -123,6 +128,7 @@ class LuceneHost:
         model: str,
         parameters: Mapping[str, float],
     ) -> list[tuple[Array, Array]]:
+        """Find the positions and scores of each query's best `depth` documents."""
         generator = JClass("io.anserini.search.query.BagOfWordsQueryGenerator")()
         results = []
         with lucene("index.DirectoryReader").open(_directory(folder)) as reader:
@@ -130,18 +136,20 @@ class LuceneHost:
             similarity = lucene(f"search.similarities.{SIMILARITIES[model]}")
             searcher.setSimilarity(similarity(*map(JFloat, parameters.values())))
             for query in queries:
-                hits = searcher.search(
-                    generator.buildQuery(CONTENTS, self._analyzer, query), depth
-                ).scoreDocs
-                results.append(
-                    (self._documents(hits).astype(np.int32), self._scores(hits).astype(np.float32))
-                )
+                bag_of_words = generator.buildQuery(CONTENTS, self._analyzer, query)
+                hits = searcher.search(bag_of_words, depth).scoreDocs
+                documents, scores = self._documents(hits), self._scores(hits)
+                results.append((documents.astype(np.int32), scores.astype(np.float32)))
         self._heap.tidy()
         return results
 
     def terms(self, text: str) -> list[str]:
+        """Analyse a text into the terms that would be indexed."""
         terms = JClass("io.anserini.analysis.AnalyzerUtils").analyze(self._analyzer, text)
-        return str(JClass("java.lang.String").join("\n", terms)).split("\n") if terms.size() else []
+        if not terms.size():
+            return []
+        joined = JClass("java.lang.String").join("\n", terms)  # one call, instead of one a term
+        return str(joined).split("\n")
 
 
 def _directory(folder: str) -> Any:
@@ -153,11 +161,9 @@ def _english_analyzer(stemmer: str, stopwords: Sequence[str] | None) -> Any:
     if stopwords is not None:
         stop_set = lucene("analysis.CharArraySet")(JClass("java.util.ArrayList")(stopwords), True)
     analyzer = JClass("io.anserini.analysis.DefaultEnglishAnalyzer")
-    return (
-        analyzer.newNonStemmingInstance(stop_set)
-        if stemmer == "none"
-        else analyzer.newStemmingInstance(stemmer, stop_set)
-    )
+    if stemmer == "none":
+        return analyzer.newNonStemmingInstance(stop_set)
+    return analyzer.newStemmingInstance(stemmer, stop_set)
 
 
 def _language_analyzer(language: str) -> Any:

@@ -18,6 +18,7 @@ ORIGINAL = "_original"
 MOST_HITS = 1_000_000
 PLACEHOLDER = re.compile(r"\{\{\s*query\s*\}\}|#\$query##")
 DEFAULT_QUERY = {"query": {"match": {CONTENTS: "{{query}}"}}}
+BODY_REMEDY = "Give the body as you would send it to OpenSearch, without the request line."
 # What a cluster reports about an index, or what would tie ours to a team's live ones.
 NOT_COPIED = re.compile(
     r"(uuid|creation_date|provided_name|version|blocks|plugins|opendistro|lifecycle|resize)(\.|$)"
@@ -25,45 +26,51 @@ NOT_COPIED = re.compile(
 
 
 def read_body(path: FilePath) -> Body:
+    """Read a file that holds one JSON object."""
     with Source(path) as source:
         try:
             body = json.loads(source.text())
         except ValueError as error:
-            raise source.error(
-                getattr(error, "lineno", None), "not valid JSON. Correct it."
-            ) from None
+            line, cause = getattr(error, "lineno", None), getattr(error, "msg", error)
+            raise source.error(line, f"not valid JSON ({cause}). {BODY_REMEDY}") from None
         if not isinstance(body, dict):
-            raise source.error(1, "not a JSON object. Correct it.")
+            raise source.error(1, f"not a JSON object. {BODY_REMEDY}")
     return body
 
 
 def read_mapping(path: FilePath) -> Body:
-    """The body of a PUT of an index, the reply to a GET, or just its mappings. Aliases are dropped."""
+    """Read an index's settings and mappings, without its aliases or what ties it to a cluster.
+
+    The file holds the body of a PUT of an index, the reply to a GET, or just the mappings.
+    """
     body = read_body(path)
-    if (
-        len(body) == 1
-        and isinstance(inner := next(iter(body.values())), dict)
-        and "mappings" in inner
-    ):
-        body = inner
+    if len(body) == 1:
+        (inner,) = body.values()
+        if isinstance(inner, dict) and "mappings" in inner:  # a GET's reply, under the index's name
+            body = inner
     if not {"mappings", "settings"} & set(body):
         body = {"mappings": body}
     settings = {key.removeprefix("index."): value for key, value in _flat(body.get("settings", {}))}
     return {
-        "settings": {k: v for k, v in settings.items() if not NOT_COPIED.match(k)},
+        "settings": {key: value for key, value in settings.items() if not NOT_COPIED.match(key)},
         "mappings": body.get("mappings", {}),
     }
 
 
 def _flat(settings: Mapping[str, Any], prefix: str = "") -> Iterable[tuple[str, Any]]:
+    """Yield nested settings under dotted names."""
     for key, value in settings.items():
-        yield from (
-            _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
-        )
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
 
 
 def default_mapping(stemmer: str, stopwords: Iterable[str] | None, language: str | None) -> Body:
-    """OpenSearch's `english` analyser, spelt out so that its parts can be changed."""
+    """Build the mapping that is used without --mapping.
+
+    For English it spells out OpenSearch's `english` analyser, so that its parts can be changed.
+    """
     analyser: Body = {"type": language}
     if not language:
         stemming = {"porter": ["porter_stem"], "krovetz": ["kstem"], "none": []}[stemmer]
@@ -88,20 +95,22 @@ def default_mapping(stemmer: str, stopwords: Iterable[str] | None, language: str
 
 
 def analysis_of(mapping: Body) -> Body:
-    """The analyser of a `default_mapping`, as a request to analyse text names it."""
+    """Describe the analyser of a `default_mapping` as a request to analyse text must."""
     settings = mapping["settings"]
     if language := settings.get("analysis.analyzer.default.type"):
         return {"analyzer": language}
-    filters = [
-        {key.rpartition(".")[2]: v for key, v in settings.items() if f".filter.{name}." in key}
-        or name
-        for name in settings["analysis.analyzer.default.filter"]
-    ]
+
+    def definition(name: str) -> Body:
+        own = {key: value for key, value in settings.items() if f".filter.{name}." in key}
+        return {key.rpartition(".")[2]: value for key, value in own.items()}
+
+    # A filter that the mapping does not define is one of OpenSearch's, and goes by its name.
+    filters = [definition(name) or name for name in settings["analysis.analyzer.default.filter"]]
     return {"tokenizer": "standard", "filter": filters}
 
 
 def study_mapping(mapping: Body, mark: Body) -> Body:
-    """The mapping for an index that is built once, and searched deeply."""
+    """Adapt a mapping to an index that is built once, searched deeply, and bears our `mark`."""
     mapping = shipping_mapping(mapping, ())
     fixed = {"number_of_replicas": 0, "refresh_interval": -1, "max_result_window": MOST_HITS}
     mapping["settings"] = {"number_of_shards": 1, **mapping["settings"], **fixed}
@@ -111,7 +120,7 @@ def study_mapping(mapping: Body, mark: Body) -> Body:
 
 
 def shipping_mapping(mapping: Body, fields: Iterable[str]) -> Body:
-    """The mapping with a place for each field's original text, which is stored and not indexed."""
+    """Copy a mapping, adding descriptors and an unindexed place for each field's original text."""
     mapping = copy.deepcopy(mapping)
     properties = mapping["mappings"].setdefault("properties", {})
     properties.setdefault(DESCRIPTORS, {"type": "keyword"})
@@ -120,6 +129,7 @@ def shipping_mapping(mapping: Body, fields: Iterable[str]) -> Body:
 
 
 def read_template(path: FilePath) -> Body:
+    """Read a search body, or just its query, that has a placeholder for the text."""
     body = read_body(path)
     if not PLACEHOLDER.search(json.dumps(body)):
         raise InputError(path, None, 'no place for the query. Put "{{query}}" where its text goes.')
@@ -127,7 +137,7 @@ def read_template(path: FilePath) -> Body:
 
 
 def filled(template: Any, query: str) -> Any:
-    """The template with the query in its strings. The text can become neither JSON nor syntax."""
+    """Put the query into a template's strings, so that it can become neither JSON nor syntax."""
     if isinstance(template, str):
         return PLACEHOLDER.sub(lambda _: query, template)
     if isinstance(template, list):
@@ -141,5 +151,7 @@ def filled(template: Any, query: str) -> Any:
 
 
 def _escaped(query: str) -> str:
-    query = re.sub(r"\b(AND|OR|NOT)\b", lambda word: word[0].lower(), re.sub("[<>]", " ", query))
+    """Make a query plain text for the syntax of `query_string`."""
+    query = re.sub("[<>]", " ", query)  # these two cannot be escaped
+    query = re.sub(r"\b(AND|OR|NOT)\b", lambda operator: operator[0].lower(), query)
     return re.sub(r'[-+=&|!(){}\[\]^"~*?:\\/]', r"\\\g<0>", query)

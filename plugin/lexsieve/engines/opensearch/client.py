@@ -66,7 +66,7 @@ class Cluster:
             ) from None
         except errors.ConnectionError:
             raise LexsieveError(
-                f"no answer from OpenSearch at {self.url}. Start it with `opensearch`, or correct --url."
+                f"no answer from OpenSearch at {self.url}. Start it with `opensearch`, or check --url."
             ) from None
         except errors.TransportError as error:
             if error.status_code == TOO_BUSY:

@@ -12,6 +12,10 @@ POSTINGS_FILES = ("tim", "tip", "tmd", "doc", "pos", "pay", "psm")
 def index_size(
     cluster: Cluster, index: str, shards: int, fields: Collection[str], with_stored: bool
 ) -> IndexSize:
+    """Measure an index's postings in `fields`, and its bytes.
+
+    Stored fields count towards the bytes only `with_stored`, and are then also given apart.
+    """
     postings = sum(_postings(cluster, index, shard, fields) for shard in range(shards) if fields)
     stats = cluster.ask(
         cluster.client.indices.stats,
@@ -29,12 +33,12 @@ def index_size(
 
 
 def _postings(cluster: Cluster, index: str, shard: int, fields: Collection[str]) -> int:
-    """The term vectors of any made-up document come with their fields' statistics."""
+    """Count one shard's postings in these fields."""
+    # The term vectors of any made-up document come with their fields' statistics.
     probe = {"doc": dict.fromkeys(fields, "7 lexsieve"), "field_statistics": True}
     vectors = cluster.ask(
         cluster.client.termvectors, index=index, body=probe, preference=f"_shards:{shard}"
     )
-    return sum(
-        max(field.get("field_statistics", {}).get("sum_doc_freq", 0), 0)
-        for field in vectors["term_vectors"].values()
-    )
+    statistics = [field.get("field_statistics", {}) for field in vectors["term_vectors"].values()]
+    counts = [each.get("sum_doc_freq", 0) for each in statistics]
+    return sum(count for count in counts if count > 0)

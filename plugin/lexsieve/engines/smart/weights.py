@@ -8,27 +8,34 @@ import numpy as np
 
 from lexsieve.core.arrays import Array
 
-SLOPE = 0.2
+SLOPE = 0.2  # of pivoted normalisation
+SMALLEST_NORM = 1e-300  # so that a text whose weights are all 0 keeps them
 
 
 class Vectors(NamedTuple):
-    """One item a posting, but for `characters`, which has one for each text."""
+    """The term vectors of some texts, as arrays with one item a posting."""
 
-    text: Array
+    text: Array  # the number of the text that has the posting
     tf: Array
     share: Array  # of the collection's documents that have the term
-    characters: Array
+    characters: Array  # each text's length: one item a text
 
     def total(self, values: Array | None = None) -> Array:
-        """For each posting, the sum over its text."""
+        """Give each posting the sum of `values` over its text, or else its text's postings."""
         return np.bincount(self.text, values)[self.text]
 
     def greatest(self, values: Array) -> Array:
+        """Give each posting the maximum of `values` over its text."""
         maxima = np.zeros(len(self.characters))
         np.maximum.at(maxima, self.text, values)
         return maxima[self.text]
 
+    def mean_tf(self) -> Array:
+        """Give each posting the mean term frequency of its text."""
+        return self.total(self.tf) / self.total()
+
     def pivot(self) -> float:
+        """Compute the mean number of distinct terms in a text."""
         return len(self.text) / len(self.characters)
 
 
@@ -40,7 +47,7 @@ TERM_FREQUENCY: dict[str, Callable[[Vectors], Array]] = {
     "a": lambda v: 0.5 + 0.5 * v.tf / v.greatest(v.tf),
     "m": lambda v: v.tf / v.greatest(v.tf),
     "s": lambda v: v.tf**2,
-    "L": lambda v: (1 + np.log(v.tf)) / (1 + np.log(v.total(v.tf) / v.total())),
+    "L": lambda v: (1 + np.log(v.tf)) / (1 + np.log(v.mean_tf())),
 }
 COLLECTION_FREQUENCY: dict[str, Callable[[Vectors], Array | float]] = {
     "n": lambda v: 1,
@@ -62,6 +69,11 @@ MODEL = re.compile(rf"{TRIPLE}\.{TRIPLE}")
 
 
 def weigh(triple: str, vectors: Vectors, pivot: float) -> Array:
-    """`pivot` is the mean number of distinct terms in a document."""
-    weights = TERM_FREQUENCY[triple[0]](vectors) * COLLECTION_FREQUENCY[triple[1]](vectors)
-    return weights / np.maximum(NORM[triple[2]](vectors, weights, pivot), 1e-300)
+    """Weight each posting by a triple such as `ltc`, or by a whole model's first triple.
+
+    `pivot` is that of the documents' vectors.
+    """
+    tf_letter, idf_letter, norm_letter = triple[0], triple[1], triple[2]
+    weights = TERM_FREQUENCY[tf_letter](vectors) * COLLECTION_FREQUENCY[idf_letter](vectors)
+    norms = NORM[norm_letter](vectors, weights, pivot)
+    return weights / np.maximum(norms, SMALLEST_NORM)

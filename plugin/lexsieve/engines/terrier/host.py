@@ -17,6 +17,8 @@ STEMMERS = {"porter": "PorterStemmer", "weakporter": "WeakPorterStemmer", "none"
 
 
 class TerrierHost:
+    """Builds and searches Terrier indexes with one analysis, through PyTerrier."""
+
     def __init__(
         self,
         version: str,
@@ -36,26 +38,35 @@ class TerrierHost:
             pt.java.add_option(option)
         pt.java.init()
         self._pt: Any = pt
-        has_own_list = language or stopwords is not None
+        stop_list: str | list[str] = "terrier"
+        if language or stopwords is not None:
+            stop_list = list(stopwords) if stopwords else "none"
         # PyTerrier has names for only some of Terrier's stemmers, but takes the class of any.
         self._stemmer = f"{language.title()}SnowballStemmer" if language else STEMMERS[stemmer]
         self._analysis = {
             "stemmer": self._stemmer or "none",
-            "stopwords": list(stopwords or ()) or ("none" if has_own_list else "terrier"),
+            "stopwords": stop_list,
             "tokeniser": "utf" if language else "english",
         }
         tokeniser = "UTFTokeniser" if language else "EnglishTokeniser"
         self._tokeniser = pt.java.autoclass(f"org.terrier.indexing.tokenisation.{tokeniser}")()
-        # pyjnius cannot look a class up in two threads at once, so one small index goes first.
         self._warm_up()
 
     def _warm_up(self) -> None:
+        """Build and search a tiny index, so that one thread loads every class.
+
+        pyjnius cannot look a class up in two threads at once.
+        """
         with scratch_folder() as scratch:
             folder = str(scratch)
             self._index([{"docno": "1", "text": "lexsieve"}], folder, {"docno": 1})
             self.search(folder, self.terms("lexsieve"), 1, "BM25", {})
 
     def build(self, spool: str, folder: str, lengths: Mapping[str, int]) -> int:
+        """Index the JSON Lines file `spool`, and return the number of postings.
+
+        `lengths` has the greatest length of each field that is stored.
+        """
         with open(spool) as lines:
             has_terms = any(self.terms(json.loads(line)["text"]) for line in lines)
             lines.seek(0)
@@ -83,13 +94,15 @@ class TerrierHost:
         model: str,
         parameters: Mapping[str, float],
     ) -> list[tuple[Array, Array]]:
-        """Asks the manager directly: a Retriever makes several calls over the bridge for each hit."""
+        """Find the positions and scores of each query's best `depth` documents."""
         pt, results = self._pt, []
         index = pt.IndexFactory.of(folder)
-        depth = min(depth, index.getCollectionStatistics().getNumberOfDocuments())
-        has_terms = index.getCollectionStatistics().getNumberOfUniqueTerms() > 0
+        statistics = index.getCollectionStatistics()
+        depth = min(depth, statistics.getNumberOfDocuments())
+        has_terms = statistics.getNumberOfUniqueTerms() > 0
         controls = {"wmodel": model, "end": depth - 1, "decorate": "off", "filters": "off"}
         controls |= {CONTROLS[name]: value for name, value in parameters.items()}
+        # The manager is asked directly, as a Retriever crosses the bridge several times a hit.
         manager = pt.terrier.Retriever(index).manager
         for query in queries:
             documents, scores = [], []
@@ -108,18 +121,20 @@ class TerrierHost:
         return results
 
     def terms(self, text: str) -> list[str]:
+        """Analyse a text into the terms that would be indexed."""
         if not (tokens := self._tokeniser.getTokens(text)):
             return []
-        stopwords = self._analysis["stopwords"]
-        stop_list = self._pt.java.autoclass("org.terrier.terms.Stopwords")(None)
-        is_stop = (
-            stop_list.isStopword
-            if stopwords == "terrier"
-            else set(stopwords if isinstance(stopwords, list) else ()).__contains__
-        )
-        stem = self._new_stemmer()
+        is_stop, stem = self._new_stop_test(), self._new_stemmer()
         stems = {token: None if is_stop(token) else stem(token) for token in set(tokens)}
         return [term for token in tokens if (term := stems[token])]
+
+    def _new_stop_test(self) -> Callable[[str], bool]:
+        """Make a function that tells whether a token is a stop word."""
+        stopwords = self._analysis["stopwords"]
+        if stopwords == "terrier":
+            return self._pt.java.autoclass("org.terrier.terms.Stopwords")(None).isStopword
+        own_list = set() if stopwords == "none" else set(stopwords)
+        return lambda token: token in own_list
 
     def _new_stemmer(self) -> Callable[[str], str]:
         """Make a stemming function for one thread, since Terrier's stemmers keep state."""
