@@ -143,3 +143,11 @@ def test_a_store_resumes_and_is_never_stale(here, monkeypatch):
     changed = lexsieve.tag([Document("d1", {"text": "Dogs bark."})], here / "store")
     assert [document.text for document in changed.documents()] == ["Dogs bark."]
     assert len(list(changed.folder.glob("*.npz"))) == 2
+
+
+def test_the_masks_that_a_category_is_written_with():
+    shard = tagged("Heavy lorries cross the old bridge.")
+    assert shard.spellings(shard.is_head) == ["lorries", "bridge"]
+    assert shard.spellings(shard.in_noun_phrase & ~shard.is_head) == ["Heavy", "the", "old"]
+    with pytest.raises(lexsieve.LexsieveError, match="unknown Penn tag 'NOUN'"):
+        shard.tagged("NOUN")

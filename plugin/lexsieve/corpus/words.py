@@ -17,15 +17,19 @@ from lexsieve.tagging.tagger import TOKENS_ONLY
 from lexsieve.tagging.tagset import BEGINS_PHRASE, IN_PHRASE, TAGS, WORD_CLASSES
 
 LONGEST_GROUP = 3
+HASHED_BYTES = 16  # a spelling's hash covers its first eight bytes and its last eight
 IS_NOUN, IS_ADJECTIVE = (np.isin(TAGS, WORD_CLASSES[name]) for name in ("N", "JJ"))
 
 
 @dataclass(frozen=True)
 class Words:
-    """One item a word, but for `types`."""
+    """The words of a shard as arrays, with one item a word.
+
+    A type is a distinct spelling, and each word is an occurrence of one.
+    """
 
     types: list[str]  # in lower case; one may occur twice
-    type: Array
+    type: Array  # the word's place in `types`
     document: Array
     in_title: Array
     linked: Array  # the next word follows with only space or a hyphen between
@@ -35,18 +39,9 @@ class Words:
 
     @classmethod
     def of(cls, shard: TaggedShard) -> Self:
+        """Gather the words of a tagged shard."""
         tokens = np.flatnonzero(shard.is_word)
-        text = np.frombuffer(shard.text, np.uint8)
-        starts, ends = (column.astype(np.int64) for column in shard.tokens[:2])
-        spellings = Spellings.of(text, starts[tokens], ends[tokens])
-        # A spelling covers 16 bytes, so each longer word stands for itself.
-        examples, which = distinct(
-            spellings.hashes() + (spellings.length > 16) * tokens.astype(np.uint64)
-        )
-        is_hyphen = (text[starts] == ord("-")) & (ends - starts == 1) & shard.touches_next
-        gap = following(tokens, -1) - tokens
-        field = shard.field_of[tokens]
-        adjoins = (gap == 1) | (gap == 2) & (following(is_hyphen) & shard.touches_next)[tokens]
+        examples, which = _distinct_spellings(shard, tokens)
         return cls(
             types=[
                 one_spelling(word).lower().replace("’", "'")
@@ -55,7 +50,7 @@ class Words:
             type=which.astype(np.int32),
             document=shard.document_of[tokens],
             in_title=shard.in_title[tokens],
-            linked=adjoins & (field == following(field, -1)),
+            linked=_linked_to_next(shard, tokens),
             tags=shard.tokens.tags[tokens],
             marks=shard.tokens.marks[tokens],
             documents=len(shard.catalogue.ids),
@@ -63,17 +58,20 @@ class Words:
 
     @cached_property
     def stemmed(self) -> "Words":
+        """The same words, with English stems as their types."""
         return replace(self, types=Stemmer.Stemmer("english", 0).stemWords(self.types))
 
     @cached_property
     def type_keys(self) -> Array:
+        """A hash of each type, which is the same in every shard."""
         return np.fromiter(map(key_of, self.types), np.uint64, len(self.types))
 
     def text(self, first: int, length: int) -> str:
+        """Spell out `length` words from the word `first` on."""
         return " ".join(self.types[each] for each in self.type[first : first + length].tolist())
 
     def runs(self, members: Array, linked: Array, longest: int = LONGEST_GROUP) -> list[Array]:
-        """For each length from 1 up, the first words of the unbroken runs of members."""
+        """Find the first words of the unbroken runs of `members`, for each length from 1 up."""
         starts, found = members, []
         for _ in range(longest):
             found.append(np.flatnonzero(starts))
@@ -81,19 +79,49 @@ class Words:
         return found
 
     def noun_groups(self) -> list[Array]:
-        """Runs of adjectives and nouns that lie inside one noun phrase and end in a noun."""
+        """Find the runs of adjectives and nouns that lie inside one noun phrase and end in a noun."""
         is_noun = IS_NOUN[self.tags]
         members = (is_noun | IS_ADJECTIVE[self.tags]) & (self.marks & IN_PHRASE > 0)
-        runs = self.runs(members, self.linked & ~following(self.marks & BEGINS_PHRASE > 0))
-        return [first[is_noun[first + extra]] for extra, first in enumerate(runs)]
+        next_begins_phrase = following(self.marks & BEGINS_PHRASE > 0)
+        runs = self.runs(members, self.linked & ~next_begins_phrase)
+        return [first[is_noun[first + to_last]] for to_last, first in enumerate(runs)]
 
     def adjective_groups(self) -> list[Array]:
-        return self.runs(IS_ADJECTIVE[self.tags] & (self.marks & IN_PHRASE == 0), self.linked)
+        """Find the runs of adjectives that lie outside noun phrases."""
+        members = IS_ADJECTIVE[self.tags] & (self.marks & IN_PHRASE == 0)
+        return self.runs(members, self.linked)
+
+
+def _distinct_spellings(shard: TaggedShard, tokens: Array) -> tuple[Array, Array]:
+    """Find an example of each spelling among these tokens, and which of them each token has."""
+    text = np.frombuffer(shard.text, np.uint8)
+    starts = shard.tokens.starts[tokens].astype(np.int64)
+    ends = shard.tokens.ends[tokens].astype(np.int64)
+    spellings = Spellings.of(text, starts, ends)
+    hashes = spellings.hashes()
+    # Long words may differ only in their middles, so each gets a hash of its own.
+    is_long = spellings.length > HASHED_BYTES
+    hashes[is_long] += tokens[is_long].astype(np.uint64)
+    return distinct(hashes)
+
+
+def _linked_to_next(shard: TaggedShard, words: Array) -> Array:
+    """Tell which words have only space, or an unspaced hyphen, before their field's next word."""
+    starts, ends = shard.tokens.starts, shard.tokens.ends
+    first_bytes = np.frombuffer(shard.text, np.uint8)[starts]
+    is_hyphen = (first_bytes == ord("-")) & (ends - starts == 1)
+    is_hyphenated = shard.touches_next & following(is_hyphen & shard.touches_next)
+    tokens_to_next = following(words, -1) - words
+    adjoins = (tokens_to_next == 1) | ((tokens_to_next == 2) & is_hyphenated[words])
+    field = shard.field_of[words]
+    return adjoins & (field == following(field, -1))
 
 
 def tag_texts(texts: Sequence[str], tagger: str = TOKENS_ONLY) -> TaggedShard:
+    """Tag loose texts, such as queries or labels, as the documents of one shard."""
     return tag_shard(tagger, Shard.of([Document("", {"text": text}) for text in texts]))
 
 
 def words_of_texts(texts: Sequence[str]) -> Words:
+    """Split loose texts into words, without tags."""
     return Words.of(tag_texts(texts))

@@ -30,7 +30,7 @@ BY_CATEGORY = {
 
 @lru_cache(maxsize=1 << 14)
 def stand_in(code_point: int) -> int:
-    """The ASCII character that behaves most like this one."""
+    """Choose the ASCII character that behaves most like this one."""
     character = chr(code_point)
     if character in STAND_INS:
         return ord(STAND_INS[character])
@@ -42,19 +42,22 @@ def stand_in(code_point: int) -> int:
 
 
 def fold(text: bytes) -> Array:
-    """One ASCII byte for each character of UTF-8 `text`."""
+    """Turn each character of UTF-8 `text` into one ASCII byte."""
     if text.isascii():
         return np.frombuffer(text, np.uint8)
     code_points = np.frombuffer(text.decode().encode("utf-32-le"), np.uint32)
     folded = code_points.astype(np.uint8)
     wide = np.flatnonzero(code_points > 127)
     distinct, which = np.unique(code_points[wide], return_inverse=True)
-    folded[wide] = np.array([stand_in(point) for point in distinct.tolist()], np.uint8)[which]
+    stand_ins = np.array([stand_in(point) for point in distinct.tolist()], np.uint8)
+    folded[wide] = stand_ins[which]
     return folded
 
 
 def byte_offsets(text: bytes, character_offsets: Array) -> Array:
+    """Turn offsets that count the characters of UTF-8 `text` into ones that count bytes."""
     if text.isascii():
         return character_offsets
-    first_bytes = np.frombuffer(text + b" ", np.int8) >= -64
-    return np.flatnonzero(first_bytes)[character_offsets]
+    # As signed numbers, UTF-8's continuation bytes 0x80 to 0xBF are the only ones below -64.
+    starts_character = np.frombuffer(text + b" ", np.int8) >= -64
+    return np.flatnonzero(starts_character)[character_offsets]

@@ -1,6 +1,7 @@
 """What the network sees of a token: its first and last eight characters, and its length."""
 
 from dataclasses import dataclass
+from string import ascii_uppercase, digits
 
 import numpy as np
 
@@ -9,46 +10,61 @@ from lexsieve.core.arrays import Array
 AFFIX_BITS = 15
 PREFIXES = (2, 4)
 SUFFIXES = (1, 2, 3, 4, 6)
+SHORT_WORD, LONG_WORD = 3, 16  # characters
+KIND_SHIFT = 28  # where a feature's number goes, so that equal affixes of two kinds hash apart
 
+# Eight characters are held as one little-endian integer. Item n keeps the first or last n of them.
 FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 LAST_BYTES = ~FIRST_BYTES[::-1]
-ODD = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)
+MULTIPLIERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)
 
-_UPPER, _DIGITS = bytes(range(65, 91)), b"0123456789"
-NORMAL = bytes.maketrans(_UPPER + _DIGITS, _UPPER.lower() + b"0" * 10)
-SHAPE = bytes.maketrans(_UPPER + _UPPER.lower() + _DIGITS, b"X" * 26 + b"x" * 26 + b"0" * 10)
+_UPPER, _DIGITS = ascii_uppercase.encode(), digits.encode()
+NORMAL = bytes.maketrans(_UPPER + _DIGITS, _UPPER.lower() + b"0" * 10)  # IL-2 is il-0
+SHAPE = bytes.maketrans(  # IL-2 is XX-0
+    _UPPER + _UPPER.lower() + _DIGITS, b"X" * 26 + b"x" * 26 + b"0" * 10
+)
 
 
 def scramble(*columns: Array) -> Array:
-    """A 64-bit hash of each row."""
+    """Hash each row of these columns to 64 bits."""
     hashes = np.zeros(len(columns[0]), np.uint64)
     for column in columns:
         hashes ^= column
-        hashes *= ODD[0]
+        hashes *= MULTIPLIERS[0]
         hashes ^= hashes >> np.uint64(32)
-    return hashes * ODD[1]
+    return hashes * MULTIPLIERS[1]
+
+
+def _top_bits(hashes: Array, count: int) -> Array:
+    return hashes >> np.uint64(64 - count)
 
 
 def distinct(hashes: Array) -> tuple[Array, Array]:
-    """One position of each distinct hash, and for every position the number of its hash."""
+    """Find one position of each distinct hash, and number every position by its hash.
+
+    This is `np.unique` with an index and an inverse, but unsorted and faster.
+    """
     positions = np.arange(len(hashes))
-    bits = max(len(hashes).bit_length() - 1, 1)
     # A direct-mapped table settles nearly all positions without a sort.
-    slots = (hashes >> np.uint64(64 - bits)).view(np.int64)
+    bits = max(len(hashes).bit_length() - 1, 1)
+    slots = _top_bits(hashes, bits).view(np.int64)
     table = np.zeros(1 << bits, np.int64)
     table[slots] = positions
     example = table[slots]
-    clashes = np.flatnonzero(hashes[example] != hashes)
-    _, first, which = np.unique(hashes[clashes], return_index=True, return_inverse=True)
-    example[clashes] = clashes[first][which]
+    # The rest share their slot with another hash, and are sorted.
+    collisions = np.flatnonzero(hashes[example] != hashes)
+    _, first, inverse = np.unique(hashes[collisions], return_index=True, return_inverse=True)
+    example[collisions] = collisions[first][inverse]
+
     examples = np.flatnonzero(example == positions)
-    positions[examples] = np.arange(len(examples))
-    return examples, positions[example]
+    numbers = np.empty_like(positions)
+    numbers[examples] = np.arange(len(examples))
+    return examples, numbers[example]
 
 
 @dataclass(frozen=True)
 class Spellings:
-    """Tokens as three integer columns."""
+    """Tokens as three integer columns: the first eight bytes, the last eight, and the length."""
 
     head: Array
     tail: Array
@@ -56,48 +72,56 @@ class Spellings:
 
     @classmethod
     def of(cls, folded: Array, starts: Array, ends: Array) -> "Spellings":
+        """Read the tokens that lie between these offsets of `folded`."""
         padded = np.pad(folded, 8)
-        eight_bytes = np.ndarray(len(padded) - 7, "<u8", padded, strides=1)
+        # Overlapping windows: item i is the eight bytes before offset i of the text.
+        bytes_before = np.ndarray(len(padded) - 7, "<u8", padded, strides=1)
         length = ends - starts
-        kept = np.minimum(length, 8)
-        head = eight_bytes[starts + 8] & FIRST_BYTES[kept]
-        return cls(head, eight_bytes[ends] & LAST_BYTES[kept], length.astype(np.uint64))
+        own_bytes = np.minimum(length, 8)
+        head = bytes_before[starts + 8] & FIRST_BYTES[own_bytes]
+        tail = bytes_before[ends] & LAST_BYTES[own_bytes]
+        return cls(head, tail, length.astype(np.uint64))
 
     def hashes(self) -> Array:
+        """Hash each spelling as it is written."""
         return scramble(self.head, self.tail, self.length)
 
     def types(self) -> tuple["Spellings", Array]:
-        """The distinct spellings, and which of them each token has."""
+        """Find the distinct spellings, and which of them each token has."""
         examples, which = distinct(self.hashes())
         return Spellings(self.head[examples], self.tail[examples], self.length[examples]), which
 
     def translate(self, table: bytes) -> "Spellings":
-        head, tail = (
-            np.frombuffer(c.tobytes().translate(table), "<u8") for c in (self.head, self.tail)
-        )
-        return Spellings(head, tail, self.length)
+        """Map each byte through `table`, as `bytes.translate` does."""
+
+        def translated(column: Array) -> Array:
+            return np.frombuffer(column.tobytes().translate(table), "<u8")
+
+        return Spellings(translated(self.head), translated(self.tail), self.length)
 
     def words(self) -> Array:
-        """Hashes that ignore case and tell no digit from another."""
+        """Hash each spelling, ignoring case and telling no digit from another."""
         return self.translate(NORMAL).hashes()
 
     def affixes(self) -> Array:
-        """Rows of the affix table: one line a feature, one column a token."""
+        """Hash each token's features to rows of the affix table, in an array of feature by token."""
         normal, shape = self.translate(NORMAL), self.translate(SHAPE)
-        features = [
-            *(normal.head & FIRST_BYTES[count] for count in PREFIXES),
-            *(normal.tail & LAST_BYTES[count] for count in SUFFIXES),
-            shape.head & FIRST_BYTES[4] | shape.tail & LAST_BYTES[2],
-            # Case tells short words apart: US and us, IT and it.
-            np.where(self.length <= 3, self.head, np.minimum(self.length, 16)),
-        ]
+        prefixes = [normal.head & FIRST_BYTES[count] for count in PREFIXES]
+        suffixes = [normal.tail & LAST_BYTES[count] for count in SUFFIXES]
+        word_shape = (shape.head & FIRST_BYTES[4]) | (shape.tail & LAST_BYTES[2])
+        # Case tells short words apart: US and us, IT and it.
+        is_short = self.length <= SHORT_WORD
+        spelling_or_length = np.where(is_short, self.head, np.minimum(self.length, LONG_WORD))
+        features = [*prefixes, *suffixes, word_shape, spelling_or_length]
         hashes = [
-            scramble(feature + np.uint64(kind << 28)) for kind, feature in enumerate(features)
+            scramble(feature + np.uint64(kind << KIND_SHIFT))
+            for kind, feature in enumerate(features)
         ]
-        return (np.stack(hashes) >> np.uint64(64 - AFFIX_BITS)).astype(np.intp)
+        return _top_bits(np.stack(hashes), AFFIX_BITS).astype(np.intp)
 
 
 def word_rows(vocabulary: Array, words: Array) -> Array:
-    """Each word's row in the word table. Row 0 stands for all unknown words."""
+    """Look up each word's row in the word table. Row 0 stands for all unknown words."""
     places = np.searchsorted(vocabulary, words).clip(max=len(vocabulary) - 1)
-    return np.where(vocabulary[places] == words, places + 1, 0)
+    is_known = vocabulary[places] == words
+    return np.where(is_known, places + 1, 0)

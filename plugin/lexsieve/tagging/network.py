@@ -4,6 +4,7 @@ Weights and activations are whole numbers, small enough that float32 sums them e
 gets the same tag in any batch, on any number of threads, with any BLAS.
 """
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +14,16 @@ from lexsieve.tagging.features import Spellings, word_rows
 from lexsieve.tagging.tagset import TAGS
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-WINDOW = 5
-REACH = 3  # tokens seen on either side, and so the padding between two texts
+WINDOW, SECOND_WINDOW = 5, 3  # tokens that each convolution reads
+REACH = WINDOW // 2 + SECOND_WINDOW // 2  # tokens seen on either side, and padding between texts
 CEILING = 1023  # of an activation
 WEIGHT_SCALE = 128
-BLOCK = 3 * 1024  # tokens whose activations fit in a core's cache
+BLOCK = SECOND_WINDOW * 1024  # tokens whose activations fit in a core's cache
 
 
 class Network:
+    """Predicts a Penn tag and a chunk label for each token, with the weights in `path`."""
+
     def __init__(self, path: Path = WEIGHTS) -> None:
         with np.load(path) as arrays:
             self.vocabulary, self.words = arrays["vocabulary"], arrays["words"]
@@ -33,22 +36,30 @@ class Network:
 
         # Biases are repeated down a whole block: numpy adds that four times as fast as it broadcasts.
         self._second_bias = np.tile(self.second_bias, (BLOCK, 1))
-        heads = (slice(len(TAGS)), slice(len(TAGS), None))
+        tag_columns, chunk_columns = slice(len(TAGS)), slice(len(TAGS), None)
         self._outputs = [
-            (self.output[:, head].copy(), np.tile(self.output_bias[head], (BLOCK, 1)))
-            for head in heads
+            (self.output[:, columns].copy(), np.tile(self.output_bias[columns], (BLOCK, 1)))
+            for columns in (tag_columns, chunk_columns)
         ]
 
     def predict(self, types: Spellings, tokens: Array, bounds: Array) -> tuple[Array, Array]:
-        """The tag and chunk label of each token. `bounds` divides the tokens into texts."""
+        """Predict each token's tag and chunk label.
+
+        `tokens` are places in `types`, and `bounds` divides them into texts.
+        """
+        # All texts go into one stream, with enough padding that none sees another.
         places = np.arange(len(tokens)) + REACH * owners(bounds)
-        length = -(-(len(tokens) + REACH * len(bounds)) // 3) * 3
-        stream = np.full(length + 2 * REACH, len(types.length))
+        padded_length = len(tokens) + REACH * len(bounds)
+        length = math.ceil(padded_length / SECOND_WINDOW) * SECOND_WINDOW
+        padding_type = len(types.length)
+        stream = np.full(REACH + length + REACH, padding_type)
         stream[places + REACH] = tokens
+
         by_offset = self._first_layer_by_type(types)
         tags, chunks = np.empty((2, length), np.uint8)
         for start in range(0, length, BLOCK):
-            hidden = self._hidden(by_offset, stream[start : start + BLOCK + 2 * REACH])
+            block = stream[start : start + BLOCK + 2 * REACH]
+            hidden = self._second_layer(self._first_layer(by_offset, block))
             for labels, (weights, bias) in zip((tags, chunks), self._outputs, strict=True):
                 scores = hidden @ weights
                 scores += bias[: len(scores)]
@@ -56,8 +67,9 @@ class Network:
         return tags[places], chunks[places]
 
     def _first_layer_by_type(self, types: Spellings) -> Array:
-        """What each type adds at each offset: the first layer is then only look-ups and sums."""
-        embeddings = self.words[word_rows(self.vocabulary, types.words())].astype(np.int16)
+        """Compute what each type adds to the first layer at each offset of its window."""
+        words = word_rows(self.vocabulary, types.words())
+        embeddings = self.words[words].astype(np.int16)
         for rows in types.affixes():
             embeddings += self.affixes.take(rows, axis=0)
         embeddings = np.vstack([embeddings, self.padding])
@@ -68,17 +80,26 @@ class Network:
         by_offset[0] += self.first_bias
         return by_offset
 
-    def _hidden(self, by_offset: Array, stream: Array) -> Array:
-        count = len(stream) - 2 * REACH
-        sums = by_offset[0].take(stream[: count + 2], axis=0)
+    def _first_layer(self, by_offset: Array, stream: Array) -> Array:
+        """Compute the first convolution by look-ups and sums, wherever its whole window fits."""
+        count = len(stream) - (WINDOW - 1)
+        sums = by_offset[0].take(stream[:count], axis=0)
         for offset in range(1, WINDOW):
-            sums += by_offset[offset].take(stream[offset : offset + count + 2], axis=0)
-        first = sums.clip(np.int16(0), np.int16(CEILING), out=sums).astype(np.float32)
+            sums += by_offset[offset].take(stream[offset : offset + count], axis=0)
+        sums.clip(np.int16(0), np.int16(CEILING), out=sums)
+        return sums.astype(np.float32)
+
+    def _second_layer(self, first: Array) -> Array:
+        """Compute the second convolution, and add the first layer to it as a residual."""
+        count = len(first) - (SECOND_WINDOW - 1)
         second = np.empty_like(first[:count])
-        for phase in range(3):  # windows that start three apart lie side by side: no copy
-            windows = first[phase : phase + count].reshape(count // 3, -1)
-            np.matmul(windows, self.second, out=second[phase::3])
+        # Windows that start a window apart lie side by side, so reshaping them copies nothing.
+        for phase in range(SECOND_WINDOW):
+            windows = first[phase : phase + count].reshape(count // SECOND_WINDOW, -1)
+            np.matmul(windows, self.second, out=second[phase::SECOND_WINDOW])
         second += self._second_bias[:count]
-        np.rint(second.clip(0, CEILING, out=second), out=second)
-        second += first[1:-1]
+        second.clip(0, CEILING, out=second)
+        np.rint(second, out=second)
+        margin = SECOND_WINDOW // 2
+        second += first[margin:-margin]
         return second

@@ -8,7 +8,8 @@ import numpy as np
 
 from lexsieve.core.arrays import Array
 
-MARGIN = 8
+MARGIN = 8  # bytes of padding, so that a rule may look past either end of the text
+CASE_BIT = np.uint8(0x20)  # set in lower-case letters
 CLITICS = (b"s", b"d", b"m", b"re", b"ve", b"ll")
 
 
@@ -21,7 +22,7 @@ def is_upper(characters: Array) -> Array:
 
 
 def is_letter(characters: Array) -> Array:
-    return is_upper(characters & np.uint8(0xDF))
+    return is_upper(characters & ~CASE_BIT)
 
 
 def is_alphanumeric(characters: Array) -> Array:
@@ -29,7 +30,7 @@ def is_alphanumeric(characters: Array) -> Array:
 
 
 def tokenize(folded: Array) -> tuple[Array, Array]:
-    """The start and end offsets of the tokens of folded text."""
+    """Find the start and end offsets of the tokens of folded text."""
     text = np.pad(folded, MARGIN)
     visible = text > ord(" ")
     in_word = is_alphanumeric(text)
@@ -38,8 +39,10 @@ def tokenize(folded: Array) -> tuple[Array, Array]:
 
     continues = np.zeros_like(in_word)
     continues[1:] = in_word[1:] & in_word[:-1]
-    continues[marks[text[marks] == text[marks - 1]]] = True
-    continues[_clitic_starts(text, marks[text[marks] == ord("'")])] = False
+    repeated_marks = marks[text[marks] == text[marks - 1]]
+    continues[repeated_marks] = True
+    apostrophes = marks[text[marks] == ord("'")]
+    continues[_clitic_starts(text, apostrophes)] = False
 
     starts = np.flatnonzero(visible & ~continues)
     ends = np.flatnonzero(visible[:-1] & ~continues[1:]) + 1
@@ -47,6 +50,7 @@ def tokenize(folded: Array) -> tuple[Array, Array]:
 
 
 def _belongs_to_word(text: Array, marks: Array) -> Array:
+    """Tell which of the marks at these offsets are part of a word."""
     mark, before, after = text[marks], text[marks - 1], text[marks + 1]
     two_before = text[marks - 2]
 
@@ -65,8 +69,10 @@ def _belongs_to_word(text: Array, marks: Array) -> Array:
 
 
 def _clitic_starts(text: Array, apostrophes: Array) -> Array:
+    """Find where clitics such as 's and n't start, as each is a token of its own."""
+
     def lower(offset: int) -> Array:
-        return text[apostrophes + offset] | np.uint8(0x20)
+        return text[apostrophes + offset] | CASE_BIT
 
     def word_ends_with(letters: bytes) -> Array:
         same = [lower(offset) == letter for offset, letter in enumerate(letters, 1)]
