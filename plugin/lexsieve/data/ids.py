@@ -10,6 +10,7 @@ import polars as pl
 from lexsieve.core.progress import log
 
 WHITESPACE = re.compile(r"\s")
+SPACE = r"[\s\x1c-\x1f]"  # the same characters, for Polars
 LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
 # MB001, AILA_Q1, WT04-1, and CLEF's 10.2452/401-AH
 PREFIXED = re.compile(r"(?:10\.\d+/|[a-z][a-z_.:-]*+(?:\d+[_.:-][a-z]*+)?)(\d+)(-[a-z]+)?")
@@ -87,5 +88,7 @@ def _number_alone(name: str) -> str:
 
 def trec_ids(column: pl.Series) -> pl.Series:
     """Apply `trec_id` to a column."""
-    spaced = column.filter(column.str.contains(r"[\s\x1c-\x1f]")).unique()
-    return column.replace({name: trec_id(name) for name in spaced}) if len(spaced) else column
+    if not column.str.join().str.contains(SPACE).item():  # one search is far faster than many
+        return column
+    spaced = column.filter(column.str.contains(SPACE)).unique()
+    return column.replace({name: trec_id(name) for name in spaced})

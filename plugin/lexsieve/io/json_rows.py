@@ -35,18 +35,27 @@ def json_value(source: Source) -> Any:
 def json_rows(source: Source, is_header: IsHeader = lambda _: True) -> Rows:
     """Yield a JSON file's objects. `is_header` tells a row from an object that wraps the rows."""
     if _has_a_value_a_line(source):
-        values = (
-            (line, _decode_at(source, line, text))
-            for line, text in source.lines()
-            if text and not text.isspace()
-        )
-    else:
-        whole = _decode_at(source, 1, source.text()) if source.text().strip() else []
-        values = ((1, item) for item in rows_within(source, whole, is_header))
-    for line, value in values:
-        if not isinstance(value, dict):
-            raise source.error(line, "not a JSON object. Give one object a line.")
-        yield line, value
+        return _line_rows(source)
+    whole = _decode_at(source, 1, source.text()) if source.text().strip() else []
+    return ((1, _as_row(source, 1, item)) for item in rows_within(source, whole, is_header))
+
+
+def _line_rows(source: Source) -> Rows:
+    decode = msgspec.json.Decoder(dict).decode
+    for line, text in source.lines():
+        try:
+            row = decode(text)
+        except (ValueError, RecursionError):
+            if not text.strip():
+                continue
+            row = _as_row(source, line, _decode_at(source, line, text))
+        yield line, row
+
+
+def _as_row(source: Source, line: int, value: Any) -> Row:
+    if not isinstance(value, dict):
+        raise source.error(line, "not a JSON object. Give one object a line.")
+    return value
 
 
 def _has_a_value_a_line(source: Source) -> bool:

@@ -106,8 +106,9 @@ class Source(Origin):
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Yield each line with its number, and without its line end."""
-        for first, block in self.blocks():
-            yield from enumerate(block.removesuffix("\n").split("\n"), first)
+        return itertools.chain.from_iterable(
+            enumerate(block.removesuffix("\n").split("\n"), first) for first, block in self.blocks()
+        )
 
     def text(self) -> str:
         """Read the whole text. It then becomes the `head`, so that it can be read again."""

@@ -20,11 +20,21 @@ def plain(name: str) -> str:
 
 
 def find_column(columns: Iterable[str], names: Iterable[str]) -> str | None:
-    """Find the column that has the earliest of these names."""
-    columns = list(columns)
-    by_name = {plain(column): column for column in reversed(columns)}
-    found = (name if name in columns else by_name.get(plain(name)) for name in names)
-    return next(filter(None, found), None)
+    """Find the column that has the earliest of these names. An exact spelling wins a tie."""
+    places = _places(tuple(names))
+
+    def preference(column: str) -> tuple[int, bool]:
+        place, name = places[plain(column)]
+        return place, column != name
+
+    matching = [column for column in columns if column and plain(column) in places]
+    return min(matching, key=preference) if matching else None
+
+
+@lru_cache(maxsize=256)
+def _places(names: tuple[str, ...]) -> dict[str, tuple[int, str]]:
+    """Give the first place of each name in a list, and its spelling there, by its plain form."""
+    return {plain(name): (place, name) for place, name in reversed(list(enumerate(names)))}
 
 
 def find_value(row: Row, names: Iterable[str]) -> Any:

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 
 from lexsieve.core.errors import LexsieveError, excerpt, some
 from lexsieve.core.progress import log
@@ -29,20 +29,24 @@ class Audit:
         self._fields: dict[str, str] = {}
 
     def see_row(self, row: Row) -> None:
-        if self._must_have_descriptors or self._rows < FIRST_ROWS:
-            self._columns.update(row)
+        """Note a row's columns, and in some rows any text that is not read."""
         self._rows += 1
         is_sampled = self._rows <= FIRST_ROWS or self._rows % ONE_ROW_IN == 0
+        if is_sampled or self._must_have_descriptors:
+            self._columns.update(row)
         if is_sampled and not self._layout.text_fields:
             for column in find_columns(self._layout, row).unread:
                 if THREE_WORDS.search(text_of(row[column])[:1000]):
                     self._unread[column] = None
 
-    def see_document(self, document: Document) -> None:
-        self._fields.update(document.fields)
-        if not any(document.fields.values()):
-            self._empty += 1
-            self._first_empty = self._first_empty or document.id
+    def watched(self, documents: Iterable[Document]) -> Iterator[Document]:
+        """Pass documents on, and note their fields and those that have no text."""
+        for document in documents:
+            self._fields |= document.fields
+            if not any(document.fields.values()):
+                self._empty += 1
+                self._first_empty = self._first_empty or document.id
+            yield document
 
     def check_header(self, header: list[str], where: str) -> None:
         """Refuse at once a table that `finish` would refuse."""

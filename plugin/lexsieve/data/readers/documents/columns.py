@@ -58,7 +58,10 @@ def document_reader(layout: Layout) -> Callable[[Row], Document]:
         if id_column is None:
             raise ValueError(f"no id among {some(row, 8)}. Name its field with --id-field.")
         name = document_id_of(row[id_column], id_column)
-        fields = {column: text_of(row[column]) for column in text_columns}
+        fields = {}
+        for column in text_columns:
+            cell = row[column]
+            fields[column] = cell if type(cell) is str else text_of(cell)
         descriptors = _descriptors(row[descriptor_column], layout) if descriptor_column else []
         return Document(name, fields, descriptors, row)
 

@@ -28,14 +28,13 @@ def without_repeats(
     exact, different = 0, 0
     origins: dict[Origin | str, int] = {}
     with _scratch_database() as seen:
+        seen.execute("PRAGMA cache_size = -16000")  # kilobytes
         seen.execute("CREATE TABLE ids (id PRIMARY KEY, content, origin, line) WITHOUT ROWID")
         for document, origin, line in placed:
             key = trec_id(document.id)
             content = hash((*filter(None, document.fields.values()), *document.descriptors))
-            place = origins.setdefault(origin, len(origins)), line
-            if seen.execute(
-                "INSERT OR IGNORE INTO ids VALUES (?,?,?,?)", (key, content, *place)
-            ).rowcount:
+            record = key, content, origins.setdefault(origin, len(origins)), line
+            if seen.execute("INSERT OR IGNORE INTO ids VALUES (?,?,?,?)", record).rowcount:
                 yield document
                 continue
             _, first, first_origin, first_line = seen.execute(
@@ -63,10 +62,10 @@ def _as_origin(origin: Origin | str) -> Origin:
 
 
 @contextmanager
-def _scratch_database() -> Iterator[sqlite3.Connection]:
-    """A database without a name is temporary, and spills to disk."""
+def _scratch_database() -> Iterator[sqlite3.Cursor]:
+    """Open a temporary database, which spills to disk."""
     try:
         with closing(sqlite3.connect("", check_same_thread=False)) as database:
-            yield database
+            yield database.cursor()
     except sqlite3.OperationalError as error:
         raise OSError(f"no room for temporary files ({error})") from None

@@ -77,9 +77,8 @@ class _Reader:
         return self._file(file, may_be_archive=True)
 
     def audited(self, documents: Iterator[Document], where: str) -> Iterator[Document]:
-        for document in documents:
-            self._audit.see_document(document)
-            yield document
+        """Pass documents on, and at their end say what was left out or could not be applied."""
+        yield from self._audit.watched(documents)
         if unmatched := sorted(self._leave_out.unmatched):
             log.warning("--leave-out %s matches no file or folder in %s.", some(unmatched), where)
         self._audit.finish(where)
@@ -146,7 +145,8 @@ def _cleaned(documents: Iterator[Document]) -> Iterator[Document]:
     """Remove the markup from documents' fields, and say how many had some."""
     count = 0
     for document in documents:
-        if _may_have_markup(document):
+        whole = "".join(document.fields.values())
+        if ("<" in whole or "&" in whole) and not document.is_clean:
             fields = {name: without_markup(text) for name, text in document.fields.items()}
             if fields != document.fields:
                 count += 1
@@ -155,8 +155,3 @@ def _cleaned(documents: Iterator[Document]) -> Iterator[Document]:
     if count:
         message = "Removed HTML or XML markup from %d document(s). --keep-markup leaves it in."
         log.warning(message, count)
-
-
-def _may_have_markup(document: Document) -> bool:
-    text = "".join(document.fields.values())
-    return ("<" in text or "&" in text) and not document.is_clean

@@ -22,7 +22,8 @@ def refuse(
     source: Origin, table: pl.DataFrame, wrong: pl.Expr, problem: Callable[[dict[str, Any]], str]
 ) -> None:
     """Raise for the first line where `wrong` holds."""
-    for row in table.filter(wrong).head(1).iter_rows(named=True):
+    for place in table.select(wrong.arg_true().head(1)).to_series():
+        row = table.row(place, named=True)
         raise source.error(row["line"], problem(row))
 
 
@@ -51,20 +52,25 @@ def counts_ranks(column: str, topic: str = "c0") -> pl.Expr:
     return (value.sort() == pl.int_range(pl.len()) + offset).fill_null(False).all().over(topic)
 
 
-def refuse_bad_numbers(source: Origin, table: pl.DataFrame, role: str, wrong: pl.Expr) -> None:
-    """Raise for a value that is `wrong`, or whose comma may separate either decimals or thousands."""
+def checked_numbers(source: Origin, table: pl.DataFrame, role: str, limit: float) -> pl.Series:
+    """Read a column as numbers no further from zero than `limit`, and refuse anything else."""
+    values = table[role].cast(pl.Float64, strict=False)
+    if not values.has_nulls() and (values.abs() <= limit).all():
+        return values
     text = pl.col(role)
+    is_wrong = (number(role).abs() > limit).fill_null(True)
+    # Among numbers without a comma, the one in 1,200 may separate decimals or thousands.
     has_comma = text.str.contains(",", literal=True)
-    if table.select(has_comma.any() & ~has_comma.all()).item():
-        may_be_thousands = text.filter(has_comma).str.contains(r"^[1-9]\d{0,2},\d{3}$").all()
-        wrong |= has_comma & may_be_thousands
+    may_be_thousands = text.filter(has_comma).str.contains(r"^[1-9]\d{0,2},\d{3}$").all()
+    is_ambiguous = has_comma & ~has_comma.all() & may_be_thousands
     remedy = "Write it like 2 or 0.5. An id with a space shifts the columns."
     refuse(
         source,
         table,
-        wrong,
+        is_wrong | is_ambiguous,
         lambda row: f"the {role} {excerpt(row[role])} is not a number. {remedy}",
     )
+    return table.select(number(role)).to_series()
 
 
 def may_repeat_pairs(table: pl.DataFrame) -> bool:

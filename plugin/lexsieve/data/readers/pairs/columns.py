@@ -43,20 +43,18 @@ def _separator(head: str, width: int | None) -> str:
     lines = [line for line in lines[:-1] or lines if line and not line.startswith("#")]
     widths = {width} if width else {3, 4}
 
-    def fits(separator: str) -> bool:
-        counts = {line.count(separator) + 1 for line in lines}
-        return len(counts) == 1 and counts <= widths
-
-    if fits("\t"):
+    tabbed_widths = {line.count("\t") + 1 for line in lines}
+    if len(tabbed_widths) == 1 and tabbed_widths <= widths:
         has_spaces = any(" " in line for line in lines)
         is_mixed = not width and all(map(SPACED_LAYOUTS.fullmatch, lines))
         return "\t" if has_spaces and not is_mixed else " "
     for separator in ";|,":
-        is_on_every_line = all(line.count(separator) >= min(widths) - 1 for line in lines)
+        if any(line.count(separator) + 1 < min(widths) for line in lines):
+            continue
         # In `1 0 a,b,c 1` the commas belong to an id.
         ends_in_own_cell = any(len(line.rpartition(separator)[2].split()) < 2 for line in lines)
         is_spaced = all(len(line.replace(separator + " ", "").split()) > 3 for line in lines)
-        if is_on_every_line and ends_in_own_cell and (width or not is_spaced):
+        if ends_in_own_cell and (width or not is_spaced):
             return separator
     return " "
 

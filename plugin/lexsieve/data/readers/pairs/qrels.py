@@ -11,11 +11,9 @@ from lexsieve.core.progress import log
 from lexsieve.data.ids import match_ids
 from lexsieve.data.qrels import SCHEMA, Qrels
 from lexsieve.data.readers.pairs.checks import (
-    holds,
+    checked_numbers,
     may_repeat_pairs,
-    number,
     refuse,
-    refuse_bad_numbers,
 )
 from lexsieve.data.readers.pairs.qrels_layouts import OPTION, check_header, recognise
 from lexsieve.data.readers.pairs.table import PAIR_NAMES, PairFormat, read_pairs
@@ -102,18 +100,18 @@ def _read(source: AnySource, roles: Roles) -> Qrels:
     return Qrels(graded.select(*SCHEMA), source.name, known_by_text)
 
 
-def _grades(source: Origin, table: pl.DataFrame) -> pl.Expr:
+def _grades(source: Origin, table: pl.DataFrame) -> pl.Series:
     """Read the grades as numbers, whether they are written so or as the words of a known scale."""
-    is_number = number("grade").abs() <= MAX_GRADE
-    if not holds(table, is_number):
-        word = pl.col("grade").str.to_lowercase()
-        for scale in WORD_SCALES:
-            if holds(table, word.is_in(list(scale))):
-                values = ", ".join(f"{name} = {grade}" for name, grade in scale.items())
-                log.warning("Read the grades of %s as %s.", source.name, values)
-                return word.replace_strict(scale, return_dtype=pl.Float64)
-    refuse_bad_numbers(source, table, "grade", ~is_number.fill_null(False))
-    return number("grade")
+    first_word = table["grade"][0].lower() if len(table) else ""
+    for scale in WORD_SCALES:
+        if first_word not in scale:
+            continue
+        words = table["grade"].str.to_lowercase()
+        if words.is_in(list(scale)).all():
+            values = ", ".join(f"{name} = {grade}" for name, grade in scale.items())
+            log.warning("Read the grades of %s as %s.", source.name, values)
+            return words.replace_strict(scale, return_dtype=pl.Float64)
+    return checked_numbers(source, table, "grade", MAX_GRADE)
 
 
 def _one_grade_each(source: Origin, table: pl.DataFrame) -> pl.DataFrame:

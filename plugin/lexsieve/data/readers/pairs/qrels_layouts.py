@@ -45,7 +45,8 @@ def _three(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _four(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
-    if holds(table, (number("c2") == 0) & (number("c3") == 0)):
+    ends_in_zeros = (number("c2") == 0) & (number("c3") == 0)
+    if holds(table.head(1), ends_in_zeros) and holds(table, ends_in_zeros):
         return table.select("line", topic="c0", doc="c1", grade=pl.lit("1"))  # CACM's form
     if _second_holds_documents(table):
         raise source.error(
@@ -58,7 +59,8 @@ def _four(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
 
 def _second_holds_documents(table: pl.DataFrame) -> bool:
     """Tell whether the second column is more like document ids than the third, which is all numbers."""
-    is_constant = holds(table, pl.col("c1").n_unique().over("c0") == 1)
+    is_one_value = (table["c1"] == table["c1"][0]).all()
+    is_constant = is_one_value or holds(table, pl.col("c1").n_unique().over("c0") == 1)
     if is_constant or not holds(table, number("c2").is_not_null()):
         return False
     if holds(table, pl.col("c1").str.contains(ITERATION)):

@@ -1,5 +1,6 @@
 """Runs: each topic's ranked documents."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
@@ -10,7 +11,7 @@ import polars as pl
 
 from lexsieve.core.errors import LexsieveError, excerpt, some
 from lexsieve.core.inputs import InMemory, Inputs, paths_in
-from lexsieve.data.readers.pairs.checks import may_repeat_pairs, number, refuse, refuse_bad_numbers
+from lexsieve.data.readers.pairs.checks import checked_numbers, may_repeat_pairs, number, refuse
 from lexsieve.data.readers.pairs.run_layouts import OPTION, recognise
 from lexsieve.data.readers.pairs.table import PAIR_NAMES, PairFormat, read_pairs
 from lexsieve.data.readers.roles import Roles, names
@@ -113,16 +114,16 @@ def _scored(source: Origin, hits: pl.DataFrame) -> pl.DataFrame:
     is_incomplete = (pl.col("topic") == "") | (pl.col("doc") == "")
     refuse(source, hits, is_incomplete, lambda _: "a hit needs a topic and a document.")
     role = "score" if "score" in hits.columns else "rank"
-    refuse_bad_numbers(source, hits, role, number(role).is_null())
+    values = checked_numbers(source, hits, role, math.inf)
     if role == "score":
-        return hits.with_columns(number("score"))
+        return hits.with_columns(score=values)
     refuse(
         source,
         hits,
         ~pl.struct("topic", number("rank")).is_first_distinct(),
         lambda row: f"rank {row['rank']} comes twice in a topic. Give each hit its own rank.",
     )
-    return hits.with_columns(score=-number("rank"))
+    return hits.with_columns(score=-values)
 
 
 def _refuse_repeats(source: Origin, hits: pl.DataFrame) -> None:
