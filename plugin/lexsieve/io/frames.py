@@ -11,7 +11,8 @@ import polars as pl
 from lexsieve.io.origin import Origin
 from lexsieve.io.values import Rows, builtin_value, text_of
 
-BATCH_ROWS = 2000
+ROWS_AT_ONCE = 2000  # when each becomes a dict
+CELLS_AT_ONCE = 200_000  # of each column, when they stay in Polars
 
 
 class Frame(ABC):
@@ -30,34 +31,38 @@ class Frame(ABC):
 
 
 class PolarsFrame(Frame):
-    """A DataFrame or LazyFrame. `failure` is the message for Polars' errors, with {} for each."""
+    """A DataFrame or a LazyFrame."""
 
-    def __init__(self, frame: pl.DataFrame | pl.LazyFrame, origin: Origin, failure: str) -> None:
-        self._frame, self._origin, self._failure = frame, origin, failure
+    failure = "Polars could not compute this frame ({error})."
+
+    def __init__(self, frame: pl.DataFrame | pl.LazyFrame, origin: Origin) -> None:
+        self._frame, self._origin = frame, origin
         with self._reading():
             self.header = frame.collect_schema().names()
 
     def rows(self) -> Rows:
-        with self._reading():
-            rows = (row for batch in self._batches() for row in batch.iter_rows(named=True))
-            yield from enumerate(rows, 1)
+        batches = self._batches(self._frame, ROWS_AT_ONCE)
+        return enumerate((row for batch in batches for row in batch.iter_rows(named=True)), 1)
 
     def texts(self, columns: Mapping[str, str]) -> pl.DataFrame:
         wanted = {new: pl.nth(self.header.index(old)) for new, old in columns.items()}
-        with self._reading():
-            return pl.DataFrame(map(_as_text, self._frame.lazy().select(**wanted).collect()))
+        batches = self._batches(self._frame.select(**wanted), CELLS_AT_ONCE)
+        parts = [pl.DataFrame(map(_as_text, batch)) for batch in batches]
+        return pl.concat(parts or [pl.DataFrame(schema=dict.fromkeys(columns, pl.String))])
 
-    def _batches(self) -> Iterator[pl.DataFrame]:
-        if isinstance(self._frame, pl.LazyFrame):
-            return self._frame.collect_batches(chunk_size=BATCH_ROWS)
-        return self._frame.iter_slices(BATCH_ROWS)
+    def _batches(self, frame: pl.DataFrame | pl.LazyFrame, size: int) -> Iterator[pl.DataFrame]:
+        with self._reading():
+            if isinstance(frame, pl.LazyFrame):
+                yield from frame.collect_batches(chunk_size=size)
+            else:
+                yield from frame.iter_slices(size)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
         try:
             yield
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-            raise self._origin.error(None, self._failure.format(error)) from None
+            raise self._origin.error(None, self.failure.format(error=error)) from None
 
 
 class PandasFrame(Frame):
@@ -94,7 +99,7 @@ def is_frame(data: Any) -> bool:
 def as_frame(data: Any, origin: Origin) -> Frame:
     """Wrap what `is_frame` accepts."""
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
-        return PolarsFrame(data, origin, "Polars could not compute this frame ({}).")
+        return PolarsFrame(data, origin)
     return PandasFrame(data, origin)
 
 

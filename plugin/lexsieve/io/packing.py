@@ -58,10 +58,10 @@ class Unpacker:
     def scratch_folder(self) -> Path:
         return self._resources.enter_context(scratch_folder())
 
-    def check_size(self, unpacked_size: int) -> None:
+    def check_size(self, unpacked_size: int, remedy: str = "Unpack it first.") -> None:
         """Refuse a file that unpacks to far more than has been read of it."""
         if unpacked_size > max(ALWAYS_UNPACKED, MAX_EXPANSION * self._counted.count):
-            problem = f"unpacks to over {MAX_EXPANSION} times its size. Unpack it first."
+            problem = f"unpacks to over {MAX_EXPANSION} times its size. {remedy}"
             raise InputError(self.name, None, problem)
 
     @contextmanager

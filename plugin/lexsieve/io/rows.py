@@ -8,7 +8,7 @@ from lexsieve.io.delimited import header_delimiter, table_rows
 from lexsieve.io.frames import Frame
 from lexsieve.io.json_rows import is_json, json_rows, json_value, rows_within
 from lexsieve.io.memory import MemorySource
-from lexsieve.io.parquet import parquet_frame
+from lexsieve.io.parquet import ParquetFrame
 from lexsieve.io.source import Source
 from lexsieve.io.values import IsHeader, Row, Rows, find_column, plain, text_of
 from lexsieve.io.workbook import workbook_rows
@@ -49,7 +49,7 @@ def frame_of(source: AnySource) -> Frame | None:
     """Give a DataFrame or a Parquet file as a frame, and None for anything else."""
     if isinstance(source, MemorySource):
         return source.frame
-    return parquet_frame(source) if source.is_parquet else None
+    return ParquetFrame(source) if source.is_parquet else None
 
 
 def memory_rows(source: MemorySource, is_header: IsHeader) -> Rows:
@@ -69,7 +69,7 @@ def named_rows(source: AnySource, is_header: IsHeader) -> Rows | None:
     if isinstance(source, MemorySource):
         return memory_rows(source, is_header)
     if source.is_parquet:
-        return parquet_frame(source).rows()
+        return ParquetFrame(source).rows()
     if source.is_workbook:
         return workbook_rows(source, is_header)
     if is_json(source):

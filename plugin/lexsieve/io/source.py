@@ -125,6 +125,10 @@ class Source(Origin):
         if length > MAX_RECORD:
             raise self.error(line, f"a line or record of over {MAX_RECORD:,} characters. Split it.")
 
+    def check_size(self, unpacked_size: int, remedy: str) -> None:
+        """Refuse a format that unpacks its own content to far more than the file's size."""
+        self._bytes.check_size(unpacked_size, remedy)
+
     def _opened(self) -> IO[bytes]:
         check_exists(self.path, self.name, "file")
         try:

@@ -13,7 +13,7 @@ from lexsieve.data.readers.documents.tsv import is_tsv, tsv_rows
 from lexsieve.data.readers.smart import is_smart, smart_rows
 from lexsieve.io.json_rows import is_json
 from lexsieve.io.markup import page_fields
-from lexsieve.io.parquet import parquet_frame
+from lexsieve.io.parquet import ParquetFrame
 from lexsieve.io.source import Source
 from lexsieve.io.values import Row, Rows
 
@@ -44,7 +44,7 @@ def _whole_file(name: str) -> Callable[[Source, Layout], Rows]:
 
 FORMATS = {
     "parquet": Format(
-        lambda source, _: source.is_parquet, lambda source, _: parquet_frame(source).rows()
+        lambda source, _: source.is_parquet, lambda source, _: ParquetFrame(source).rows()
     ),
     "xlsx": Format(lambda source, _: source.is_workbook, headed_rows),
     "jsonl": Format(lambda source, _: is_json(source), json_documents),

@@ -1,5 +1,7 @@
 """Tells which column is which in judgements without a header."""
 
+from itertools import pairwise
+
 import polars as pl
 
 from lexsieve.core.progress import log
@@ -12,6 +14,7 @@ REMEDY = f"Give each column's role with {OPTION}, as in topic,-,doc,grade, or as
 SWAPPED = "This looks like a run: are the arguments swapped?"
 # An iteration, a round of judging or a subtopic: 0, Q0, 4.5, 12, or NTCIR's A.
 ITERATION = r"^(Q?\d{1,2}(\.\d+)?|[A-Z])$"
+HIGHEST_USUAL_GRADE = 10
 RANKS_PER_TOPIC = 10  # fewer may be grades that happen to count upwards
 
 
@@ -25,6 +28,12 @@ def recognise(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
             first_line, f"{count} column(s) fit no layout of judgements. {hint}{REMEDY}"
         )
     refuse_uneven(source, table, REMEDY)
+    if width < 5 and _lists_documents(table, width):
+        raise source.error(
+            None,
+            "each line seems to list a topic's documents, as its last number is too high for a "
+            f"grade. Write a line for each document. If these are grades: {REMEDY}",
+        )
     return {3: _three, 4: _four, 5: _five}[width](source, table)
 
 
@@ -33,6 +42,26 @@ def check_header(source: Origin, header: list[str], found: dict[str, str]) -> No
     if find_column(header, ["rank"]) and plain(found["grade"]) == "score":
         remedy = f"If not, give {OPTION} grade=NAME."
         raise source.error(None, f"it has ranks and scores. {SWAPPED} {remedy}")
+
+
+def _lists_documents(table: pl.DataFrame, width: int) -> bool:
+    """Tell whether the lines are `topic doc doc …`, with numbers for documents.
+
+    A list has a line for each topic, or its numbers keep rising over the lines of a topic.
+    """
+    if table["c1"][0] in ("0", "Q0"):
+        return False
+    cells = [pl.col(f"c{place}").cast(pl.UInt64, strict=False) for place in range(1, width)]
+    last = cells[-1]
+    if not holds(table, last.max() > HIGHEST_USUAL_GRADE):
+        return False
+    if not holds(table, pl.all_horizontal(cell.is_not_null() for cell in cells)):
+        return False
+    rises_in_line = pl.all_horizontal(left < right for left, right in pairwise(cells))
+    rises_from_line_above = (cells[0] > last.shift().over("c0")).fill_null(True)
+    return holds(table, pl.col("c0").is_unique()) or holds(
+        table, rises_in_line & rises_from_line_above
+    )
 
 
 def _three(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
