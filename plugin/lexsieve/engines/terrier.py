@@ -5,9 +5,10 @@ import json
 import os
 import re
 import tempfile
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import Stemmer
 
@@ -62,6 +63,7 @@ class Terrier(Engine):
         self._jvm = Jvm(
             host, VERSION, HELPER_VERSION, self.stemmer, self.settings.stopwords, language
         )
+        self._turn = threading.Lock()
 
     def version(self) -> str:
         return f"terrier-{VERSION}"
@@ -77,7 +79,7 @@ class Terrier(Engine):
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             spool = Path(scratch, "documents.jsonl")
             lengths = self._spool(batches, spool)
-            postings = self._jvm.call("build", str(spool.resolve()), str(folder.resolve()), lengths)
+            postings = self._call("build", str(spool.resolve()), str(folder.resolve()), lengths)
         return IndexSize(postings, bytes_in(folder) - (folder / "data.properties").stat().st_size)
 
     def _spool(self, batches: Iterable[Batch], path: Path) -> dict[str, int]:
@@ -99,13 +101,22 @@ class Terrier(Engine):
         texts = [self._shortened(query) for query in queries]
         return [
             Hits(*hits)
-            for hits in self._jvm.call(
+            for hits in self._call(
                 "search", str(folder.resolve()), texts, depth, self.model, self.parameters
             )
         ]
 
     def terms(self, text: str) -> list[str]:
-        return self._jvm.call("terms", self._shortened(text))
+        return self._call("terms", self._shortened(text))
+
+    def _call(self, method: str, *arguments: Any) -> Any:
+        """Call the host, one thread at a time.
+
+        pyjnius binds a method to whichever object last looked it up, and Terrier keeps an indexer's
+        settings in globals. So threads that ran side by side could search each other's indexes.
+        """
+        with self._turn:
+            return self._jvm.call(method, *arguments)
 
     def _shortened(self, text: str) -> str:
         """Terrier drops long words. Raising its limit would pad every term of the lexicon."""
