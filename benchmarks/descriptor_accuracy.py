@@ -4,15 +4,15 @@ import numpy as np
 
 import lexsieve
 from harness import LABELLED, labelled, table
+from lexsieve.corpus.corpus import Corpus
 from lexsieve.descriptors.calibration import Curve, with_truth
 from lexsieve.descriptors.features.counts import Counts
 from lexsieve.descriptors.training_set import TrainingSet
-from lexsieve.study.collection import Collection
 
 
 def promises(model, test):
     """Precision and recall at each request, and the recall of the best threshold in hindsight."""
-    corpus = TrainingSet.of(Collection(test, tagger=model.manifest.tagger))
+    corpus = TrainingSet.of(Corpus.of(test, tagger=model.manifest.tagger))
     counts = Counts.stacked([model.encoder.transform(words) for words in corpus.words])
     labels = corpus.labels(model.manifest.descriptors)
     total = sum(map(len, corpus.descriptors))

@@ -10,12 +10,13 @@ import numpy as np
 
 import lexsieve
 from harness import LABELLED, STUDIES, collection, table
+from lexsieve.corpus.corpus import Corpus
 from lexsieve.descriptors.paper import PAPER_ROWS, paper_assignments
 from lexsieve.descriptors.training_set import TrainingSet
-from lexsieve.evaluation.measures import lower_is_better, parse_measures
+from lexsieve.evaluation.measure_names import parse_measure
+from lexsieve.evaluation.measures import direction
 from lexsieve.evaluation.statistics import interval
-from lexsieve.study.collection import Collection
-from lexsieve.study.definition import DEFAULT_VARIANTS
+from lexsieve.experiment.study import DEFAULT_VARIANTS
 
 MEASURES = ["LevelP", "LevelR", "DFI(missed='ignore')", "DFI", "AP"]
 SEEDS = ["RAND(NP)", "RAND(NP,SEED=2)", "RAND(NP,SEED=3)"]
@@ -123,15 +124,15 @@ def category_claims(results):
                     [result.values(each, measure) for each in rivals], axis=0
                 )
                 differences = differences[~np.isnan(differences)]
-                sign = -1 if lower_is_better(parse_measures([measure])[0]) else 1
-                cells.append(outcome(differences.mean(), *interval(differences), sign))
+                sign = direction(parse_measure(measure))
+                cells.append(outcome(differences.mean(), *interval(differences, worth=1), sign))
             rows.append([claim if measure == own else "", measure, *cells])
     table(["claim", "measure", *results], rows)
 
 
 def resampled(files):
     """Precision, recall and F1 of each of the paper's rows: as measured, then in 1,000 resamples."""
-    corpora = [TrainingSet.of(Collection(collection(name))) for name in files[:2]]
+    corpora = [TrainingSet.of(Corpus.of(collection(name))) for name in files[:2]]
     scores, weights = {}, None
     for key, assigned, gold in paper_assignments(*corpora):
         size = gold.shape[0]

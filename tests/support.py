@@ -1,17 +1,21 @@
 """Helpers that drive lexsieve as its users do."""
 
+import contextlib
 import importlib.util
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
 
 from harness import LEXSIEVE, STUDIES
+from lexsieve.cli.app import execute
 
 ROOT = Path(__file__).parents[1]
 SAMPLE_DOCS = ROOT / "indexes/sample.jsonl"
@@ -85,10 +89,25 @@ class Workspace:
         assert result.returncode == code, result.stderr
         return result
 
-    def lexsieve(self, *arguments, **options):
-        result = self.command([*LEXSIEVE, *arguments], **options)
+    def lexsieve(self, *arguments, code=0, stdin=None, **environment):
+        """Run a command in this process, unless it needs an environment of its own."""
+        if environment:
+            result = self.command([*LEXSIEVE, *arguments], code, stdin, **environment)
+        else:
+            result = self._in_process(arguments, stdin or "")
+            assert result.returncode == code, result.stderr
         assert "Traceback" not in result.stderr
         return result
+
+    def _in_process(self, arguments, stdin):
+        with (
+            contextlib.chdir(self.path),
+            mock.patch("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()))),
+            contextlib.redirect_stdout(io.StringIO()) as stdout,
+            contextlib.redirect_stderr(io.StringIO()) as stderr,
+        ):
+            status = execute(list(map(str, arguments)))
+        return subprocess.CompletedProcess(arguments, status, stdout.getvalue(), stderr.getvalue())
 
     def python(self, code, **options):
         """Run a script that, like most users', has no `if __name__` guard."""

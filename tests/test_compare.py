@@ -132,7 +132,7 @@ def test_many_measures_and_long_names_fit_100_columns(here):
     )
     text = lexsieve.render(result)
     assert max(map(len, text.splitlines())) <= 100
-    assert all(str(measure) in text for measure in result.plan.shown)
+    assert all(str(measure) in text for measure in result.decision.shown)
     assert "…" not in text
 
 

@@ -3,7 +3,7 @@ import pytest
 import lexsieve
 from lexsieve import Document, LexsieveError
 from lexsieve.data.readers.documents.reader import read_documents
-from lexsieve.engines import ENGINES
+from lexsieve.engines.registry import BUILT_IN as ENGINES
 from lexsieve.rewriting.parser import parse_variant, parse_variants
 from support import SAMPLE, SAMPLE_DOCS, jsonl, real_study
 

@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 
 import lexsieve
-from lexsieve.engines import ENGINES
+from lexsieve.engines.registry import BUILT_IN as ENGINES
 from support import SAMPLE, jsonl, real_study
 
 LONG_ID, LONG_WORD = "x" * 199 + "é", "pneumonoultramicroscopicsilicovolcanoconiosis"

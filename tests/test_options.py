@@ -48,7 +48,7 @@ def test_repeated_lists_add_up(here):
         ([*COMPARE, "--topic-fields", "desc"], "--topic-fields"),
         ([*COMPARE, "--format", "sizes"], "--format"),
         ([*REWRITE, "--engine", "smart"], "--engine"),
-        ([*REWRITE, "--workers", "1", "--scheduler", "tcp://127.0.0.1:1"], "--workers"),
+        ([*REWRITE, "--workers", "1", "--scheduler", "tcp://127.0.0.1:1"], "--scheduler"),
         (["rewrite", "store", "--variant", "N", "--text-fields", "title"], "--text-fields"),
         (["run", "store", *JUDGED, "--engine", "smart", "--id-field", "title"], "--id-field"),
         (["run", *SAMPLE, "--engine", "smart", "--model", "lnc.ltc,nnn.nnn"], "--model"),

@@ -9,7 +9,7 @@ import lexsieve
 from lexsieve.data.readers.documents.reader import read_documents
 from lexsieve.engines.lucene.engine import anserini_jar
 from lexsieve.integrations.pyterrier import DFI, DescriptorAssigner, LevelP, Rewriter
-from lexsieve.rewriting.categories import CATEGORIES
+from lexsieve.rewriting.operators.category import USERS_OWN
 from support import SAMPLE, SAMPLE_DOCS, SAMPLE_TOPICS, jsonl, package
 
 
@@ -108,14 +108,14 @@ def test_a_changed_category_of_the_users_is_never_reused(here):
             SAMPLE_DOCS, topics=SAMPLE_TOPICS, variants="MINE", engine="smart", out=here / "out"
         )
         words.append(result.runs["MINE"].size.words)
-    del CATEGORIES["MINE"]
+    del USERS_OWN.registered["MINE"]
     assert words[0] != words[1]
     with pytest.raises(lexsieve.LexsieveError, match="taken"):
         lexsieve.register_category("np", len)
 
 
 def test_a_category_of_the_users_with_a_tagger_in_other_processes(monkeypatch):
-    monkeypatch.setitem(CATEGORIES, "PLURALS", lambda shard: shard.tagged("NNS"))
+    monkeypatch.setitem(USERS_OWN.registered, "PLURALS", lambda shard: shard.tagged("NNS"))
     documents = [lexsieve.Document("1", {"text": "The dogs chased a cat."})]
     rows = lexsieve.rewrite(documents, "PLURALS", tagger=package("en_core_web_sm"))
     assert list(rows) == [{"id": "1", "contents": "dogs"}]

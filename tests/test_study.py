@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from lexsieve.study.definition import DEFAULT_VARIANTS
+from lexsieve.experiment.study import DEFAULT_VARIANTS
 from support import JUDGED, ROOT, SAMPLE, SAMPLE_DOCS, SAMPLE_QRELS, SAMPLE_TOPICS, jsonl
 
 
@@ -149,9 +149,9 @@ print({{"torch", "pyserini", "jpype", "spacy"}} & set(sys.modules))
 
 def test_help_imports_neither_numpy_nor_spacy(here):
     imports = here.command([sys.executable, "-X", "importtime", "-m", "lexsieve", "--help"]).stderr
-    assert "typer" in imports
-    assert "numpy" not in imports
-    assert "spacy" not in imports
+    modules = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "cyclopts" in modules
+    assert not {"numpy", "spacy"} & modules
 
 
 def test_the_demo_runs_from_a_wheel(here):

@@ -62,7 +62,7 @@ def test_twice_the_tolerance_is_seldom_called_as_good(here, scifact, measure, co
     pair = lexsieve.compare(
         *write_runs(here, count, a=[1], b=[1]), measures=measure, tolerance=0.05
     )
-    (key,) = pair.plan.shown
+    (key,) = pair.decision.shown
     for variant in ("PRUNE(0.2)", "RAND(0.5)"):
         real = scifact.values(variant, measure)
         changed_share = 0.1 / (1 - real.mean() / full.mean())

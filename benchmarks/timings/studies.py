@@ -19,7 +19,7 @@ from harness import (
 )
 from lexsieve.data.readers.pairs.qrels import read_qrels
 from lexsieve.evaluation.matching import judged_queries
-from lexsieve.study.definition import DEFAULT_VARIANTS
+from lexsieve.experiment.study import DEFAULT_VARIANTS
 from synthetic import write_collection, write_topics
 from timings.tagging import ten_million_words
 

@@ -1,4 +1,4 @@
-"""The command line's entry point, and the one place where errors become messages."""
+"""The command line's entry point, and the one place where errors become messages and exit statuses."""
 
 import atexit
 import gc
@@ -8,64 +8,72 @@ import signal
 import sys
 import threading
 import traceback
+from collections.abc import Sequence
+from typing import Any
 
-import typer
+from cyclopts import App, CycloptsError, Group, Parameter
 
 from lexsieve import __version__
-from lexsieve.cli import compare, demo, descriptors, rewrite, run, search, tag, topics, tune
-from lexsieve.cli.options import StrictCommand
+from lexsieve.cli import descriptors, stages, studies
 from lexsieve.cli.results import GateFailure
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.progress import log
 
 GRACE_SECONDS = 2
 GATE_FAILED, REFUSED, CRASHED, INTERRUPTED, PIPE_CLOSED = 1, 2, 3, 130, 141
+SUMMARY = """Find out which words of a collection are worth indexing.
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for command in (
-    demo.demo,
-    run.run,
-    compare.compare,
-    tune.tune,
-    tag.tag,
-    rewrite.rewrite,
-    rewrite.mapping,
-    topics.topics,
-    search.search,
-):
-    app.command(cls=StrictCommand)(command)
-app.add_typer(descriptors.app, name="descriptors")
-
-
-@app.callback(invoke_without_command=True)
-def lexsieve(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
-    """Find out which words of a collection are worth indexing."""
-    if version:
-        print(__version__)
-        raise typer.Exit
+For example:
+  lexsieve demo
+  lexsieve run docs.jsonl --topics topics.tsv --qrels qrels.txt
+"""
+COMMANDS: dict[str, list[Any]] = {
+    "Measure": [studies.Demo, studies.Run, studies.Compare, studies.Tune],
+    "One stage at a time": [
+        stages.Tag,
+        stages.Rewrite,
+        stages.Mapping,
+        stages.Topics,
+        stages.Search,
+    ],
+}
+DESCRIPTOR_COMMANDS = [
+    descriptors.Train,
+    descriptors.Assign,
+    descriptors.Rules,
+    descriptors.Evaluate,
+    descriptors.Study,
+]
 
 
-class _OncePerMessage(logging.StreamHandler):  # type: ignore[type-arg]
-    """Input that is read twice, to check it and to use it, gives its messages once."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._said: set[str] = set()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if (message := record.getMessage()) not in self._said:
-            self._said.add(message)
-            print(message, file=sys.stderr)  # looked up now, as a progress bar may have taken it
+def make_app() -> App:
+    # A value is only ever text, never JSON, and a flag has no opposite unless it declares one.
+    plain = Parameter(negative=(), json_list=False, json_dict=False, show_default=False)
+    app = App(
+        name="lexsieve",
+        help=SUMMARY,
+        version=__version__,
+        help_format="plaintext",
+        default_parameter=plain,
+    )
+    app["--help"].group = app["--version"].group = Group("Options", sort_key=len(COMMANDS) + 1)
+    for place, (heading, commands) in enumerate(COMMANDS.items()):
+        group = Group(heading, sort_key=place)
+        for order, command in enumerate(commands):
+            app.command(command, group=group, sort_key=order)
+    thesaurus = App(
+        name="descriptors",
+        help="Learn and assign thesaurus descriptors.",
+        group=Group("Thesaurus", sort_key=len(COMMANDS)),
+    )
+    for order, command in enumerate(DESCRIPTOR_COMMANDS):
+        thesaurus.command(command, sort_key=order)
+    app.command(thesaurus)
+    return app
 
 
 def main() -> None:
-    log.addHandler(_OncePerMessage())
-    log.setLevel(logging.INFO)
+    """Set up the process, run the command, and exit."""
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     for kind in (signal.SIGINT, signal.SIGTERM):
         signal.signal(kind, _interrupt)
@@ -75,7 +83,7 @@ def main() -> None:
     # Our data is arrays. The collector would mostly walk imported modules, and again at the end.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    status = _status_of_command()
+    status = execute(sys.argv[1:])
     try:
         sys.stdout.flush()
     except OSError as error:
@@ -84,17 +92,17 @@ def main() -> None:
     sys.exit(status)
 
 
-def _status_of_command() -> int:
+def execute(words: Sequence[str]) -> int:
+    """Run one command, and give its exit status."""
+    handler, level = _OncePerMessage(), log.level
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
     try:
-        app(prog_name="lexsieve")
+        _dispatch(words)
     except GateFailure as failure:
         print(failure, file=sys.stderr)
         return GATE_FAILED
-    except SystemExit as end:  # typer's own 1 would pass for a failed gate
-        if isinstance(end.__context__, BrokenPipeError):
-            return PIPE_CLOSED
-        return CRASHED if end.code == GATE_FAILED else int(end.code or 0)
-    except LexsieveError as error:
+    except (LexsieveError, CycloptsError) as error:
         return _fail(str(error))
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -102,10 +110,36 @@ def _status_of_command() -> int:
         return _fail("out of memory. Try fewer --workers, or a smaller collection.")
     except OSError as error:
         return _failed_to(error)
+    except SystemExit:  # rich's answer to a closed pipe, whose 1 would pass for a failed gate
+        return PIPE_CLOSED
     except BaseException:  # a panic in Polars is no Exception
         traceback.print_exc()
         return CRASHED
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(level)
     return 0
+
+
+def _dispatch(words: Sequence[str]) -> None:
+    command, given, _ = make_app().parse_args(list(words), exit_on_error=False, print_error=False)
+    if isinstance(command, type):
+        command.main(**given.arguments)  # type: ignore[attr-defined]
+    else:  # --help or --version
+        command(*given.args, **given.kwargs)
+
+
+class _OncePerMessage(logging.Handler):
+    """Prints each message once, though several runs or files may give the same one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._said:
+            self._said.add(message)
+            print(message, file=sys.stderr)  # looked up now, as a progress bar may have taken it
 
 
 def _failed_to(error: OSError) -> int:

@@ -1,10 +1,12 @@
 """Prints the Comparison of any command that makes one."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
 
 from lexsieve.core.errors import LexsieveError, unknown
 from lexsieve.core.progress import log
+from lexsieve.core.settings import OUTPUT, Settings
 from lexsieve.reports import RENDERERS, render
 
 if TYPE_CHECKING:
@@ -15,18 +17,25 @@ class GateFailure(Exception):
     """The one cause of exit status 1."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Printing(Settings):
+    format: Annotated[str, OUTPUT(f"One of {', '.join(RENDERERS)}.", "NAME", show_default=True)] = (
+        "table"
+    )
+    by_topic: Annotated[bool, OUTPUT("Print a row for each topic.")] = False
+
+
 def print_results(
-    make: Callable[..., "Comparison"],
-    *arguments: Any,
-    format: str = "table",
+    call: Callable[..., "Comparison"],
+    format: str = Printing.format,
     by_topic: bool = False,
-    **options: Any,
+    **given: Any,
 ) -> None:
     if format not in RENDERERS:
         raise unknown("format", format, RENDERERS)
-    if format == "sizes" and (by_topic or make.__name__ == "compare"):
+    if format == "sizes" and (by_topic or "runs" in given):
         raise LexsieveError("--format sizes has a row for each index of a study, and no others.")
-    comparison = make(*arguments, **options)
+    comparison = call(**given)
 
     from lexsieve.evaluation.gate import gate_failures
     from lexsieve.reports.sentences import failure, scope

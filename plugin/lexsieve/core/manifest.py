@@ -54,8 +54,17 @@ class Manifest(msgspec.Struct, kw_only=True):
             raise InputError(
                 folder, None, f"a newer lexsieve made this {cls.KIND}. Upgrade lexsieve."
             )
-        manifest: Self = _decode(folder, cls)
+        manifest: Self = (
+            _decode(folder, cls)
+            if header.format == cls.FORMAT
+            else cls.upgraded(_decode(folder, dict))
+        )
         return manifest
+
+    @classmethod
+    def upgraded(cls, content: dict[str, Any]) -> Self:
+        """Build the manifest from the content of an earlier format version."""
+        return msgspec.convert(content, cls)
 
 
 def _decode(folder: Path, kind: type) -> Any:

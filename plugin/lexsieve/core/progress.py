@@ -2,10 +2,26 @@
 
 import logging
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 log = logging.getLogger("lexsieve")
+
+
+@contextmanager
+def muted() -> Iterator[None]:
+    """Drop this thread's messages, during work that will be done again."""
+    thread = threading.get_ident()
+
+    def is_anothers(record: logging.LogRecord) -> bool:
+        return record.thread != thread
+
+    log.addFilter(is_anothers)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_anothers)
 
 
 @contextmanager

@@ -9,16 +9,19 @@ LONGEST_TERM = 20  # Terrier drops a longer token, or one with many digits or a 
 _LETTERS = ("bdfgkmpt", "chjlnrvw")
 # Full compatibility folding would go too far: it makes Lego™ into LegoTM, and 10² into 102.
 _PLAIN = {"\xad": ""} | {each: unicodedata.normalize("NFKC", each) for each in "ﬀﬁﬂﬃﬄﬅﬆĳĲ"}
+_FULL_WIDTH = re.compile("[０-９Ａ-Ｚａ-ｚ]+")
 _APOSTROPHES = {mark: re.compile(rf"{mark}(?<=\w.)(?=\w)") for mark in "’‘ʼ´"}
 
 
 def one_spelling(text: str) -> str:
-    """The text with composed accents and straight apostrophes, and no ligatures or soft hyphens."""
+    """Compose accents, straighten apostrophes, and drop ligatures, soft hyphens and full-width forms."""
     if text.isascii():
         return text
     for fancy, plain in _PLAIN.items():
         text = text.replace(fancy, plain)
-    text = unicodedata.normalize("NFC", text)
+    if not unicodedata.is_normalized("NFKC", text):
+        text = _FULL_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+        text = unicodedata.normalize("NFC", text)
     for mark, inside_word in _APOSTROPHES.items():
         if mark in text:
             text = inside_word.sub("'", text)

@@ -1,17 +1,19 @@
 """Refuses an option that would have no effect."""
 
-from collections.abc import Mapping
-
 from lexsieve.core.errors import LexsieveError
+from lexsieve.core.settings import Given, option_name
 
 Unused = dict[str, str]  # each option that has no effect, and why
 
 
-def refuse_unused(given: Mapping[str, object], unused: Unused) -> None:
-    """`given` has the options as the caller gave them. None, False and () stand for not given."""
+def refuse_unused(given: Given, unused: Unused, kind: type | None = None) -> None:
+    """Refuse any of the `given` settings of the class `kind` that is unused. An empty one is not given."""
     for name, value in given.items():
-        if name in unused and value is not False and value not in (None, (), []):
-            option = "--docs" if name == "documents" else "--" + name.replace("_", "-")
+        is_empty = (
+            value is None or value is False or (isinstance(value, list | tuple) and not value)
+        )
+        if name in unused and not is_empty:
+            option = option_name(name, kind)
             raise LexsieveError(f"{option} has no effect {unused[name]}. Leave it out.")
 
 

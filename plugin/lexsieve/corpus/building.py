@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 
@@ -24,14 +25,14 @@ MANY_SHARDS = 8  # from here on, processes repay their start: threads wait for t
 SHARD_FILE = re.compile(r"[0-9a-f]{32}\.(text|[0-9a-f]{8}\.tags)\.npz")
 
 
-def build_store(
+@contextmanager
+def building(
     documents: Iterable[Document],
     folder: Path,
     tagger: str,
     workers: Workers = None,
-    check: Callable[[Store], None] = lambda store: None,
-) -> Store:
-    """Tag what the folder lacks. `check` sees the store as soon as all its text has been read.
+) -> Iterator[Store]:
+    """Tag what the folder lacks. The block runs as soon as all text has been read.
 
     Reading runs far ahead of tagging, so bad input is refused at once, and leaves nothing behind.
     """
@@ -50,7 +51,7 @@ def build_store(
             is_long = len(first) == MANY_SHARDS and not is_url(folder)
             with pool_for(tagger, workers, is_long) as (pool, _):
                 jobs = [pool.submit(_tag, unlisted, entry) for entry in chain(first, untagged)]
-                check(store)
+                yield store
                 with progress("Tagging", len(jobs)) as advance:
                     for job in jobs:
                         job.result()
@@ -64,7 +65,6 @@ def build_store(
         current = {entry.key for entry in manifest.shards}
         # Another tagger's tags for the current text may stay.
         _remove_shards(folder, lambda name: name.partition(".")[0] not in current)
-    return store
 
 
 def _file_names(folder: Path) -> set[str]:

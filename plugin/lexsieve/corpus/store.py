@@ -4,7 +4,7 @@ A shard's files are named after their content and the tagger, so a stopped build
 nothing stale can be found.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Self
@@ -15,13 +15,8 @@ from lexsieve.core.archive import read_archive
 from lexsieve.core.inputs import FilePath
 from lexsieve.core.manifest import Manifest, damaged, fingerprint
 from lexsieve.core.paths import as_path, is_url
-from lexsieve.corpus.language import require_english
 from lexsieve.corpus.shard import Catalogue, Shard, TaggedShard
 from lexsieve.data.document import Document
-from lexsieve.data.layout import Layout
-from lexsieve.data.readers.documents.duplicates import Repeats
-from lexsieve.data.readers.documents.reader import read_documents
-from lexsieve.tagging.tagger import load_tagger
 from lexsieve.tagging.tokens import Tokens
 
 
@@ -40,11 +35,19 @@ class StoreManifest(Manifest):
 
 @dataclass(frozen=True)
 class Store:
+    """Tagged documents on disk. Iterating gives its shards, and `len` the number of documents.
+
+    Attributes:
+        folder: Where it is, as a path or an fsspec URL.
+        manifest: Its tagger, its fields and its shards.
+    """
+
     folder: Path
     manifest: StoreManifest
 
     @classmethod
     def open(cls, folder: FilePath) -> Self:
+        """Open the store that `tag` wrote to this path or URL."""
         return cls(as_path(folder), StoreManifest.read(as_path(folder)))
 
     def __len__(self) -> int:
@@ -86,13 +89,9 @@ class Store:
         )
 
     def unlisted(self) -> "Store":
-        """Small enough to send with each task, and at a path that holds in any process."""
+        """Give a copy to send with each task: without its list of shards, and at an absolute path."""
         folder = self.folder if is_url(self.folder) else self.folder.resolve()
         return Store(folder, msgspec.structs.replace(self.manifest, shards=[]))
-
-    def require_english(self) -> None:
-        entries = self.manifest.shards
-        require_english(map(self.shard, entries[:: len(entries) // 8 + 1]))
 
     def text_bytes(self) -> int:
         return sum(
@@ -107,27 +106,9 @@ class Store:
         return any(any(self.catalogue(entry).descriptors) for entry in self.manifest.shards)
 
     def documents(self) -> Iterator[Document]:
+        """Give the documents in order, without their tags."""
         for entry in self.manifest.shards:
             yield from self.shard(entry).documents()
-
-
-def existing_store(paths: Sequence[FilePath], tagger: str | None) -> Store | None:
-    """The store that `paths` names, if it can serve as it is."""
-    if len(paths) == 1 and StoreManifest.is_in(as_path(paths[0])):
-        store = Store.open(paths[0])
-        if tagger is None or load_tagger(tagger).identity == store.manifest.tagger_identity:
-            return store
-    return None
-
-
-def documents_of(
-    paths: Sequence[FilePath], layout: Layout, repeats: Repeats = "refuse"
-) -> Iterator[Document]:
-    """Like `read_documents`, but a path may also be a store."""
-    stores = {
-        path: Store.open(path).documents() for path in paths if StoreManifest.is_in(as_path(path))
-    }
-    return read_documents([stores.get(path, path) for path in paths], layout, repeats)
 
 
 def text_path(folder: Path, key: str) -> Path:

@@ -1,13 +1,52 @@
-"""The settings of training."""
+"""What can be asked of a descriptor model, in training and in assigning."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
+
+from lexsieve.core.settings import DESCRIPTORS, File, Settings
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
-    """How to train a descriptor model."""
+class Thesaurus(Settings):
+    vocabulary: Annotated[
+        File, DESCRIPTORS("The descriptors' labels, as TSV, CSV or SKOS.", "FILE")
+    ] = None
 
-    model: str = "best"
-    units: str | None = None
-    min_support: int | None = None
-    conjunctions: bool = True
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe(Settings):
+    """How to train a model."""
+
+    model: Annotated[
+        str, DESCRIPTORS("best, single-term or term-weighting.", "NAME", show_default=True)
+    ] = "best"
+    units: Annotated[
+        str | None,
+        DESCRIPTORS("word, seq-all, seq-spec, ng-all, ng-spec, learnt or stem-pairs.", "NAME"),
+    ] = None
+    min_support: Annotated[
+        int | None,
+        DESCRIPTORS(
+            "The fewest documents behind a rule. By default it is chosen on held-out data.", "N"
+        ),
+    ] = None
+    conjunctions: Annotated[
+        bool,
+        DESCRIPTORS(
+            "Whether single-term also learns rules of two units.", negative="--no-conjunctions"
+        ),
+    ] = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assigning(Settings):
+    """Which of a model's suggestions are assigned."""
+
+    top: Annotated[int | None, DESCRIPTORS("At most this many for each document.", "N")] = None
+    precision: Annotated[
+        float | None, DESCRIPTORS.share("Assign as many as can be while this share is right.")
+    ] = None
+    exclude: Annotated[
+        Sequence[str], DESCRIPTORS("Descriptors or labels to leave out.", "A,B")
+    ] = ()

@@ -1,10 +1,9 @@
 """The base class of all engines."""
 
 import copy
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -12,8 +11,10 @@ import numpy as np
 
 from lexsieve.core.arrays import Array
 from lexsieve.core.errors import LexsieveError, unknown
+from lexsieve.core.settings import Mark
 from lexsieve.data.ids import trec_id
-from lexsieve.engines.settings import RANGES, EngineSettings
+from lexsieve.data.size import IndexSize
+from lexsieve.engines.settings import EngineSettings
 
 
 @dataclass(frozen=True)
@@ -31,35 +32,42 @@ class Batch:
         return [" ".join(map(trec_id, each)) for each in self.descriptors or ()]
 
 
-class IndexSize(NamedTuple):
-    postings: int
-    index_bytes: int
-    # Parts of index_bytes, where a team's own mapping stores text too.
-    postings_bytes: int | None = None
-    stored_bytes: int | None = None
-
-
 class Hits(NamedTuple):
-    """One query's results. A document is its position in the order in which it was indexed."""
+    """One query's results.
+
+    Attributes:
+        documents: Each hit's position in the order in which the documents were indexed.
+        scores: Each hit's score. Higher is better.
+    """
 
     documents: Array
     scores: Array
 
 
 class Engine(ABC):
-    """Builds and searches indexes. Several threads may call one engine, each for its own index."""
+    """Builds and searches indexes. Several threads may call one engine, each for its own index.
+
+    A subclass needs `name`, `build` and `search`.
+
+    Args:
+        settings: An instance of the class's `Settings`.
+    """
 
     name: ClassVar[str]
+    Settings: ClassVar[type[EngineSettings]] = EngineSettings
     # Each ranking model with its parameters' defaults. The first model is the default.
     models: ClassVar[Mapping[str, Mapping[str, float]]] = {"default": {}}
     stemmers: ClassVar[Sequence[str]] = ("none",)
-    options: ClassVar[Sequence[str]] = ()  # the settings that only this engine has
     wants_fields = False
     wants_text_as_written = False  # as a team's own analysers do; the others get one spelling
     memory_per_byte = 0  # of text, for an engine that holds an index in memory
 
     def __init__(self, settings: EngineSettings | None = None) -> None:
-        self.settings = settings = settings or EngineSettings()
+        settings = settings or self.Settings()
+        # English is the default analysis, whose stemmer and stop list can be changed.
+        self.settings = settings = (
+            replace(settings, language=None) if settings.language == "en" else settings
+        )
         model = self.find_model(settings.model or next(iter(self.models)))
         if model is None:
             raise unknown(f"{self.name} model", settings.model or "", self.models)
@@ -68,13 +76,9 @@ class Engine(ABC):
             raise LexsieveError(
                 "--language brings its own stemmer and stop list. Leave those options out."
             )
-        self.parameters = dict(self.models.get(self.model, {}))
-        for name, (lowest, highest) in RANGES.items():
-            if (value := getattr(settings, name)) is None:
-                continue
-            if not (lowest <= value <= highest and math.isfinite(value)):
-                raise LexsieveError(f"--{name} must be from {lowest} to {highest}, not {value}.")
-            self.parameters[name] = value
+        chosen = settings.changed()
+        defaults = self.models.get(model, {})
+        self.parameters = {name: chosen.get(name, value) for name, value in defaults.items()}
         self.stemmer = (settings.stemmer or self.stemmers[0]).lower()
         if self.stemmer not in self.stemmers:
             raise unknown(f"{self.name} stemmer", self.stemmer, self.stemmers)
@@ -89,15 +93,15 @@ class Engine(ABC):
 
     @abstractmethod
     def search(self, folder: Path, queries: Sequence[str], depth: int) -> Iterable[Hits]:
-        """The best `depth` documents for each query. A query is plain text, never syntax."""
+        """Find the best `depth` documents for each query. A query is plain text, never syntax."""
 
     def version(self) -> str | None:
-        """Changes when the same text could give another index. With None, nothing is reused."""
+        """Give a text that changes when the same documents could give another index. With None, nothing is reused."""
         return None
 
     def index_settings(self) -> Any:
-        """The settings that shape an index, as opposed to a search."""
-        return self.stemmer, self.settings.stopwords, self.settings.language
+        """Give the settings that shape an index, for its key."""
+        return self.settings.values(without=Mark.SEARCH_ONLY) | {"stemmer": self.stemmer}
 
     def with_parameters(self, **parameters: float) -> Self:
         """The same running engine, ranking with other values."""
@@ -106,10 +110,22 @@ class Engine(ABC):
         return other
 
     def search_settings(self) -> Any:
-        return self.model, self.parameters
+        """Give the settings that shape a run, for its key."""
+        return (
+            self.settings.values()
+            | {"model": self.model, "stemmer": self.stemmer}
+            | self.parameters
+        )
+
+    def description(self) -> str:
+        """Say in a line how the engine ranks."""
+        parameters = [f"{name}={value:g}" for name, value in self.parameters.items()]
+        return ", ".join(
+            filter(None, [self.version(), self.model, *parameters, f"stemmer {self.stemmer}"])
+        )
 
     def terms(self, text: str) -> list[str]:
-        """What the engine would index of the text. RAND, PRUNE and tune need it."""
+        """Give the terms that the engine would index of a text. Variants that count postings need it."""
         raise LexsieveError(
             f"the engine {self.name} does not say how it analyses text. Give it a `terms` method."
         )

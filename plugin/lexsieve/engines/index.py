@@ -4,11 +4,12 @@ import hashlib
 import shutil
 import tempfile
 import uuid
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import Any, Self
 
 import msgspec
 import numpy as np
@@ -16,11 +17,12 @@ import polars as pl
 import xxhash
 
 from lexsieve.core.atomic import draft_of
+from lexsieve.core.errors import InputError
 from lexsieve.core.manifest import MANIFEST, Manifest, damaged, fingerprint
 from lexsieve.data.ids import trec_ids
 from lexsieve.data.run import Run
-from lexsieve.engines.base import Batch, Engine, IndexSize
-from lexsieve.engines.settings import EngineSettings
+from lexsieve.data.size import IndexSize
+from lexsieve.engines.base import Batch, Engine
 
 IDS = "lexsieve-ids.jsonl"
 QUERIES_AT_ONCE, HITS_AT_ONCE = 100, 200_000
@@ -28,22 +30,28 @@ QUERIES_AT_ONCE, HITS_AT_ONCE = 100, 200_000
 
 class IndexManifest(Manifest):
     KIND = "index"
+    FORMAT = 2
     engine: str
-    settings: EngineSettings
-    variant: str
+    settings: dict[str, Any]  # the engine's, where they differ from its defaults
     key: str
-    tagger: str = ""  # these three turn a query into what the index expects
-    query_variant: str = "FT"
-    one_spelling: bool = False  # whether the text had it, and so a query must
-    documents: int = 0
-    words: int = 0
-    text_bytes: int = 0
-    empty: int = 0
-    postings: int = 0
-    index_bytes: int = 0
-    postings_bytes: int | None = None
-    stored_bytes: int | None = None
-    files: dict[str, str] = {}  # noqa: RUF012
+    size: IndexSize
+    files: dict[str, str]  # each with its digest
+    rewriter: dict[str, Any]  # the settings of a Rewriter that turns a query into what it expects
+
+    @classmethod
+    def upgraded(cls, content: dict[str, Any]) -> Self:
+        """Format 1 had the sizes and the Rewriter's settings among its own fields."""
+        rewriter = {
+            name: content.get(name) or None for name in ("variant", "query_variant", "tagger")
+        }
+        changes = {
+            "settings": {
+                name: value for name, value in content["settings"].items() if value is not None
+            },
+            "size": content,
+            "rewriter": rewriter | {"keep_spelling": True},
+        }
+        return msgspec.convert(content | changes, cls)
 
 
 @dataclass(frozen=True)
@@ -62,37 +70,40 @@ class Index:
     def reuse_or_build(
         cls,
         engine: Engine,
-        notes: Mapping[str, Any],
-        text_key: Any,
+        rewriter: dict[str, Any],
+        text_key: str,
         batches: Iterable[Batch],
         folder: Path,
     ) -> Self:
-        """`text_key` stands for the text of `batches`, which are only read if it has changed."""
-        key = fingerprint(
-            engine.name, engine.version() or uuid.uuid4(), engine.index_settings(), text_key
-        )
-        manifest = IndexManifest(engine=engine.name, settings=engine.settings, key=key, **notes)
+        """Give the index of these batches, which are only read if `text_key` or the engine changed."""
+        version = engine.version() or uuid.uuid4()
+        key = fingerprint(engine.name, version, engine.index_settings(), text_key)
+        notes: dict[str, Any] = {"settings": engine.settings.changed(), "rewriter": rewriter}
         if IndexManifest.is_in(folder):
-            found = cls(
-                folder,
-                msgspec.structs.replace(
-                    IndexManifest.read(folder), settings=engine.settings, **notes
-                ),
-            )
+            found = cls(folder, msgspec.structs.replace(IndexManifest.read(folder), **notes))
             if found.manifest.key == key and found.is_whole() and engine.holds(folder):
                 found.manifest.write(folder)  # `search` ranks as the latest study did
                 return found
+            found.check_removable()
             engine.discard(folder)
-        with draft_of(folder) as draft, tempfile.TemporaryFile(dir=folder.parent) as ids:
+        with draft_of(folder) as draft:
             draft.mkdir()
-            size = engine.build(_counted(batches, manifest, ids), draft)
-            manifest = msgspec.structs.replace(manifest, **IndexSize(*size)._asdict())
-            ids.seek(0)
-            with (draft / IDS).open("wb") as file:
-                shutil.copyfileobj(ids, file)
-            manifest.files = _digests(draft)
+            size = _build(engine, batches, draft)
+            manifest = IndexManifest(
+                engine=engine.name, key=key, size=size, files=_digests(draft), **notes
+            )
             manifest.write(draft)
         return cls(folder, manifest)
+
+    def check_removable(self) -> None:
+        """Refuse to delete a folder in which the user has put a file."""
+        for path in self.folder.rglob("[!.]*"):
+            name = path.relative_to(self.folder).as_posix()
+            if path.is_file() and name not in {MANIFEST, *self.manifest.files}:
+                problem = (
+                    "this index is out of date and must go, but lexsieve did not make this file."
+                )
+                raise InputError(path, None, f"{problem} Move it, or choose another --out.")
 
     def is_whole(self) -> bool:
         return self.manifest.files.items() <= _digests(self.folder).items()
@@ -146,17 +157,38 @@ def _in_parts(queries: Iterator[tuple[str, str]], depth: int) -> Iterator[dict[s
         yield part
 
 
-def _counted(batches: Iterable[Batch], manifest: IndexManifest, ids: IO[bytes]) -> Iterator[Batch]:
-    for batch in batches:
-        manifest.documents += len(batch.ids)
-        manifest.words += int(batch.words.sum())
-        manifest.text_bytes += sum(len(text.encode()) for text in batch.contents)
-        manifest.empty += int((batch.words == 0).sum())
-        rows: list[dict[str, Any]] = [{"id": name} for name in batch.ids]
-        for row, labels in zip(rows, batch.descriptors or (), strict=False):
-            row |= {"descriptors": list(labels), "labels": list(labels.values())}
-        ids.write(msgspec.json.Encoder().encode_lines(rows))
-        yield batch
+def _build(engine: Engine, batches: Iterable[Batch], folder: Path) -> IndexSize:
+    """Build the engine's files, with the documents' ids beside them, and measure both."""
+    totals = Counter[str]()
+    # The ids wait elsewhere, so that the engine does not count them among its bytes.
+    with tempfile.TemporaryFile(dir=folder.parent) as ids:
+
+        def noted(batch: Batch) -> Batch:
+            totals.update(_text_size(batch))
+            ids.write(_id_lines(batch))
+            return batch
+
+        size = engine.build(map(noted, batches), folder)
+        ids.seek(0)
+        with (folder / IDS).open("wb") as file:
+            shutil.copyfileobj(ids, file)
+    return replace(size, **totals)
+
+
+def _text_size(batch: Batch) -> dict[str, int]:
+    return {
+        "documents": len(batch.ids),
+        "words": int(batch.words.sum()),
+        "text_bytes": sum(len(text.encode()) for text in batch.contents),
+        "empty": int((batch.words == 0).sum()),
+    }
+
+
+def _id_lines(batch: Batch) -> bytes:
+    rows: list[dict[str, Any]] = [{"id": name} for name in batch.ids]
+    for row, labels in zip(rows, batch.descriptors or (), strict=False):
+        row |= {"descriptors": list(labels), "labels": list(labels.values())}
+    return msgspec.json.Encoder().encode_lines(rows)
 
 
 def _digests(folder: Path) -> dict[str, str]:

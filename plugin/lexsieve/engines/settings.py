@@ -1,34 +1,82 @@
-"""What a user can ask of an engine."""
+"""The settings that engines have in common. None leaves a choice to the engine's own toolkit."""
 
-import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from cyclopts import Token
 
 from lexsieve.core.errors import unknown
-
-
-@dataclass(frozen=True, kw_only=True)
-class EngineSettings:
-    """None leaves a choice to the engine's own toolkit."""
-
-    model: str | None = None
-    k1: float | None = None
-    b: float | None = None
-    mu: float | None = None
-    stemmer: str | None = None
-    stopwords: tuple[str, ...] | None = None
-    language: str | None = None
-    url: str | None = None
-    mapping: str | None = None
-    query_template: str | None = None
-
+from lexsieve.core.settings import ENGINE, Between, Mark, Settings
+from lexsieve.core.spelling import one_spelling
 
 LANGUAGES = {"da": "danish", "de": "german", "es": "spanish", "fi": "finnish", "fr": "french"}
 LANGUAGES |= {"hu": "hungarian", "it": "italian", "no": "norwegian", "pt": "portuguese"}
 LANGUAGES |= {"nl": "dutch", "ru": "russian", "sv": "swedish", "tr": "turkish"}
-RANGES = {"k1": (0, math.inf), "b": (0, 1), "mu": (0, math.inf)}
 
 
 def language_name(code: str) -> str:
     if code not in LANGUAGES:
         raise unknown("language", code, LANGUAGES)
     return LANGUAGES[code]
+
+
+def _stop_list(_: type, tokens: Sequence[Token]) -> list[str]:
+    """Read the stop words that the command line names by their file."""
+    from lexsieve.io.source import Source
+
+    words = []
+    for path in (token.value for token in tokens if token.value != "none"):
+        with Source(path) as source:
+            words += one_spelling(source.text()).lower().split()
+    return words
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis(Settings):
+    """How an engine turns text into terms."""
+
+    stemmer: Annotated[
+        str | None,
+        ENGINE("The stemmer: porter (the default), none, or another that the engine has.", "NAME"),
+    ] = None
+    stopwords: Annotated[
+        Sequence[str] | None,
+        ENGINE(
+            "A file of stop words, or none. Python takes the words themselves.",
+            "FILE",
+            converter=_stop_list,
+        ),
+    ] = None
+    language: Annotated[
+        str | None, ENGINE("Analyse text as this language, such as de, instead of English.", "CODE")
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class EngineSettings(Analysis):
+    """What every engine can be asked. An engine with more settings has a subclass."""
+
+    model: Annotated[
+        str | None,
+        ENGINE(
+            "The ranking model, or one for each engine, such as bm25, qld, DPH or lnc.ltc.", "NAME"
+        ),
+        Mark.SEARCH_ONLY,
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bm25Settings(EngineSettings):
+    k1: Annotated[float | None, ENGINE("BM25's k1.", "X"), Between(0), Mark.SEARCH_ONLY] = None
+    b: Annotated[float | None, ENGINE("BM25's b.", "X"), Between(0, 1), Mark.SEARCH_ONLY] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class EngineOptions(Settings):
+    engine_options: Annotated[
+        dict[str, Any],
+        ENGINE(
+            "Any other setting of an engine. The command line takes --engine-options.NAME VALUE."
+        ),
+    ] = field(default_factory=dict)

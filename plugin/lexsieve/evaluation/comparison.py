@@ -10,10 +10,10 @@ from ir_measures import Measure
 
 from lexsieve.core.arrays import Array
 from lexsieve.core.errors import unknown
+from lexsieve.evaluation.decision import Decision
 from lexsieve.evaluation.evaluator import Scored
 from lexsieve.evaluation.measure_names import parse_measure
-from lexsieve.evaluation.measures import direction
-from lexsieve.evaluation.plan import Plan
+from lexsieve.evaluation.measures import can_pick_winner, direction
 from lexsieve.evaluation.statistics import ALPHA, CORRECTIONS, interval, p_value
 
 if TYPE_CHECKING:
@@ -48,22 +48,42 @@ class Tally(NamedTuple):
     ties: int
 
 
+class Control(NamedTuple):
+    """One other way to reach a run's size."""
+
+    kind: str
+    meaning: str
+    runs: list[str]  # one for each seed
+
+
 @dataclass(frozen=True)
 class Comparison:
+    """Scored runs, and how each differs from its baseline.
+
+    Methods take a run by its name, and a measure by its name or as an object of ir_measures.
+
+    Attributes:
+        runs: The runs by name. Each has its `size`, if it comes from a study.
+        topics: The topics' ids, in the order of all values by topic.
+        decision: The measures, tests and margins of the comparison.
+        queries: Each topic's query, where it is known.
+    """
+
     runs: dict[str, Scored]  # the first of each group is its baseline
     topics: list[str]
-    plan: Plan
+    decision: Decision
     queries: dict[str, str] = field(default_factory=dict)
     only_relevant_judged: bool = False
-    controls: dict[str, list[str]] = field(default_factory=dict)  # a run's PRUNE, then its RANDs
+    controls: dict[str, list[Control]] = field(default_factory=dict)
     control_runs: frozenset[str] = frozenset()  # those that are there only as controls
     note: str = ""  # how the scores came about, where that needs saying
+    has_verdict: bool = True  # False where size is not the question
 
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(self.runs)} over {len(self.topics)} topics>"
 
     def values(self, run: str, measure: str | Measure) -> Array:
-        """By topic. NaN marks a topic that the measure leaves out."""
+        """Give a run's values in the order of `topics`. NaN marks a topic that the measure leaves out."""
         if run not in self.runs:
             raise unknown("run", run, self.runs)
         values = self.runs[run].values
@@ -72,17 +92,19 @@ class Comparison:
         return values[parsed]
 
     def by_topic(self, run: str, measure: str | Measure) -> dict[str, float]:
+        """Give a run's value for each topic that the measure does not leave out."""
         pairs = zip(self.topics, self.values(run, measure).tolist(), strict=True)
         return {topic: value for topic, value in pairs if not np.isnan(value)}
 
     def mean(self, run: str, measure: str | Measure) -> float:
-        """As in trec_eval, counts such as NumRet are summed instead."""
+        """Give a run's mean over the topics. As in trec_eval, counts such as NumRet are summed instead."""
         aggregator = parse_measure(measure).aggregator()
         for value in _numbers(self.values(run, measure)).tolist():
             aggregator.add(value)
         return float(aggregator.result())
 
     def median(self, run: str, measure: str | Measure) -> float:
+        """Give a run's median over the topics."""
         values = _numbers(self.values(run, measure))
         return float(np.median(values)) if len(values) else np.nan
 
@@ -132,19 +154,22 @@ class Comparison:
         return {}
 
     def against_controls(self, run: str, measure: str | Measure) -> dict[str, Change]:
-        """How a run differs from its PRUNE, and from the mean of its RANDs. Empty if it has none."""
-        if run not in self.controls:
-            return {}
+        """Test a run against each kind of its controls, taking the mean over any seeds."""
         own = self.values(run, measure)
-        pruned, *random = (self.values(name, measure) for name in self.controls[run])
-        pairs = {"PRUNE": (own, pruned), "RAND": (own, np.mean(random, axis=0))}
+        pairs = {
+            control.kind: (
+                own,
+                np.mean([self.values(name, measure) for name in control.runs], axis=0),
+            )
+            for control in self.controls.get(run, ())
+        }
         return self._tested(pairs, parse_measure(measure))
 
     def _tested(
         self, pairs: Mapping[Key, tuple[Array, Array]], measure: Measure
     ) -> dict[Key, Change]:
         """Test one family of pairs of values: a run's, and those that it is set against."""
-        decision = self.plan.decision
+        decision = self.decision
         by_key = {key: _numbers((new - old).round(DECIMALS)) for key, (new, old) in pairs.items()}
         p_values = np.array([p_value(decision.test, each) for each in by_key.values()])
         corrected = CORRECTIONS[decision.correction](p_values)
@@ -176,22 +201,49 @@ class Comparison:
         before, after = (self.runs[name].hits for name in (self.baseline(run), run))
         return [self.topics[number] for number in np.flatnonzero((before > 0) & (after == 0))]
 
+    def dfi_details(self, run: str) -> dict[str, dict[str, float]]:
+        """Give the median, wins and ties that the categories paper prints beside each DFI."""
+        return {
+            str(measure): {
+                "median": self.median(run, measure),
+                **self.tally(run, measure)._asdict(),
+            }
+            for measure in self.decision.shown
+            if measure.NAME == "DFI" and can_pick_winner(measure)
+        }
+
     def records(self, by_topic: bool = False) -> list[dict[str, Any]]:
-        """One flat row a run, or a run and topic."""
-        if by_topic:
-            return [
-                {"run": name, "topic": topic, "hits": int(run.hits[number])}
-                | {str(measure): float(run.values[measure][number]) for measure in self.plan.shown}
-                for name, run in self.runs.items()
-                for number, topic in enumerate(self.topics)
-            ]
+        """Give one flat row for each run, or for each run and topic."""
+        if not by_topic:
+            return [self._summary(run) | self._details(run) for run in self.runs]
         return [
-            {"run": name, **(run.size.known() if run.size else {}), "hits": float(run.hits.mean())}
-            | {str(measure): self.mean(name, measure) for measure in self.plan.shown}
+            {"run": name, "topic": topic, "hits": int(run.hits[number])}
+            | {str(measure): float(run.values[measure][number]) for measure in self.decision.shown}
             for name, run in self.runs.items()
+            for number, topic in enumerate(self.topics)
         ]
 
+    def _summary(self, name: str) -> dict[str, Any]:
+        run = self.runs[name]
+        means = {str(measure): self.mean(name, measure) for measure in self.decision.shown}
+        return {
+            "run": name,
+            **(run.size.known() if run.size else {}),
+            "hits": float(run.hits.mean()),
+            **means,
+        }
+
+    def _details(self, run: str) -> dict[str, float]:
+        details: dict[str, float] = {}
+        for name, figures in self.dfi_details(run).items():
+            details |= {f"{name} {key} (all runs)": value for key, value in figures.items()}
+        for measure in self.decision.shown:
+            if change := self.changes(measure).get(run):
+                details |= {f"{measure} {key}": value for key, value in vars(change).items()}
+        return details
+
     def to_dataframe(self, by_topic: bool = False) -> "pd.DataFrame":
+        """Give the columns of the CSV in pandas: a row for each run, or for each run and topic."""
         import pandas as pd
 
         return pd.DataFrame(self.records(by_topic)).set_index(
@@ -199,7 +251,9 @@ class Comparison:
         )
 
     def _repr_html_(self) -> str:
-        return str(self.to_dataframe().round(4).to_html())
+        import pandas as pd
+
+        return str(pd.DataFrame(map(self._summary, self.runs)).set_index("run").round(4).to_html())
 
 
 def topic_worth(*values: Array) -> float:

@@ -10,6 +10,7 @@ from ir_measures import AP, Measure
 from lexsieve.core.arrays import Array
 from lexsieve.data.qrels import Qrels
 from lexsieve.data.run import Run
+from lexsieve.data.size import IndexSize
 from lexsieve.evaluation.backend import IrMeasuresBackend, nested_run
 from lexsieve.evaluation.formulas import (
     RECALL_LEVELS,
@@ -25,21 +26,6 @@ TOP = 10
 
 
 @dataclass(frozen=True)
-class Size:
-    words: int
-    postings: int
-    index_bytes: int
-    empty: int
-    documents: int | None = None
-    text_bytes: int | None = None
-    postings_bytes: int | None = None
-    stored_bytes: int | None = None
-
-    def known(self) -> dict[str, int]:
-        return {name: value for name, value in vars(self).items() if value is not None}
-
-
-@dataclass(frozen=True)
 class Scored:
     """One run. Arrays have an item for each topic; tables name a topic by its `number`."""
 
@@ -49,7 +35,7 @@ class Scored:
     top: pl.DataFrame  # number, rank, doc, grade (null if unjudged)
     relevant: pl.DataFrame  # the same columns, for the relevant hits at any rank
     has_judged_hits: bool
-    size: Size | None = None
+    size: IndexSize | None = None
     group: str = ""  # runs are compared within a group: in a study, an engine
 
     @property

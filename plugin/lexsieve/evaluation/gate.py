@@ -17,20 +17,23 @@ class Drop(NamedTuple):
 
 
 def gate_failures(comparison: Comparison) -> list[Drop]:
-    """The runs whose mean is more than `max_drop` worse than their baseline's.
+    """List the runs whose mean is more than `max_drop` worse than their baseline's.
 
     A gate that could not fail, because nothing was measured, raises LexsieveError.
+
+    Args:
+        comparison: The result of a study, or of `compare`.
     """
-    limit = comparison.plan.decision.max_drop
+    limit = comparison.decision.max_drop
     if limit is None:
         return []
     drops = []
     for group in comparison.groups.values():
         baseline, *runs = comparison.rivals(group[0])
-        check_gate_has_rival(comparison.plan.decision, 1 + len(runs))
+        check_gate_has_rival(comparison.decision, 1 + len(runs))
         _check_baseline(comparison, baseline)
         for run in runs:
-            for measure in comparison.plan.gated:
+            for measure in comparison.decision.gated:
                 before = comparison.mean(baseline, measure)
                 loss = (before - comparison.mean(run, measure)) * direction(measure)
                 if before and round(loss / abs(before), DECIMALS) > limit:
@@ -46,7 +49,7 @@ def check_gate_has_rival(decision: Decision, runs: int) -> None:
 
 
 def _check_baseline(comparison: Comparison, name: str) -> None:
-    baseline, gated = comparison.runs[name], comparison.plan.gated
+    baseline, gated = comparison.runs[name], comparison.decision.gated
     scores = any(abs(comparison.mean(name, measure)) > 0 for measure in gated)
     if not baseline.hits.any():
         fault = "has no hits"

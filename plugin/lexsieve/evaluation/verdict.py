@@ -32,20 +32,25 @@ class Verdict:
 
 
 def verdicts(comparison: Comparison) -> list[Verdict]:
-    """One verdict for each engine that has variants to choose between."""
-    plan = comparison.plan
+    """Give one verdict for each baseline that has variants to choose between.
+
+    Args:
+        comparison: The result of a study, or of `compare` with a `tolerance`.
+    """
+    decision = comparison.decision
+    has_sizes = all(run.size for run in comparison.runs.values())
+    if not (
+        decision.judged and comparison.has_verdict and (has_sizes or decision.tolerance is not None)
+    ):
+        return []
     rivals = (comparison.rivals(group[0]) for group in comparison.groups.values())
     return [
-        _verdict(comparison, baseline, candidates)
-        for baseline, *candidates in rivals
-        if candidates
-        and plan.has_verdict
-        and (comparison.runs[baseline].size or plan.wants_standings)
+        _verdict(comparison, baseline, candidates) for baseline, *candidates in rivals if candidates
     ]
 
 
 def _verdict(comparison: Comparison, baseline: str, candidates: list[str]) -> Verdict:
-    measure, decision = comparison.plan.deciding, comparison.plan.decision
+    measure, decision = comparison.decision.deciding, comparison.decision
     underjudged = [run for run in candidates if is_underjudged(comparison, run)]
     standings, needed = {}, {}
     for run in candidates:
@@ -70,7 +75,7 @@ def _verdict(comparison: Comparison, baseline: str, candidates: list[str]) -> Ve
 
 def _standing(comparison: Comparison, run: str, alpha: float) -> tuple[Standing, int | None]:
     """The run's standing and, where that is open, how many topics would settle it."""
-    measure, tolerance = comparison.plan.deciding, comparison.plan.decision.tolerance
+    measure, tolerance = comparison.decision.deciding, comparison.decision.margin
     values, baseline = (
         comparison.values(name, measure) for name in (run, comparison.baseline(run))
     )
@@ -90,7 +95,7 @@ def _standing(comparison: Comparison, run: str, alpha: float) -> tuple[Standing,
 
 def is_shown_better(comparison: Comparison, run: str) -> bool:
     """Whether the run's gain over its baseline is significant, on the deciding measure."""
-    measure = comparison.plan.deciding
+    measure = comparison.decision.deciding
     change = comparison.changes(measure)[run]
     return change.significant and change.difference * direction(measure) > 0
 
@@ -100,6 +105,6 @@ def is_underjudged(comparison: Comparison, run: str) -> bool:
     baseline = comparison.runs[comparison.baseline(run)].unjudged
     # Judgements that list only relevant documents, and few of the baseline's, do not record
     # what was looked at: there "unjudged" is just another name for "not relevant".
-    if not comparison.plan.judged or (comparison.only_relevant_judged and baseline > 0.5):
+    if not comparison.decision.judged or (comparison.only_relevant_judged and baseline > 0.5):
         return False
     return comparison.runs[run].unjudged - baseline >= UNJUDGED_GAP

@@ -1,20 +1,29 @@
 """lexsieve's stages as PyTerrier transformers. They compose with >> and stream."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import count, tee
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import pandas as pd
 import pyterrier as pt
 
 from lexsieve.core.errors import LexsieveError, some
-from lexsieve.core.inputs import listed
+from lexsieve.core.inputs import FilePath, listed
+from lexsieve.core.unused import refuse_unused
+from lexsieve.core.workers import Workers
+from lexsieve.corpus.corpus import Corpus
+from lexsieve.corpus.shard import TaggedShard
 from lexsieve.data.document import Document
+from lexsieve.data.layout import Layout
+from lexsieve.data.readers.documents.columns import descriptors_of
+from lexsieve.experiment.rewriters import saved_rewriter
 from lexsieve.integrations.ir_measures import DFI, LevelP, LevelR
-from lexsieve.io.rows import Row, text_of
-from lexsieve.rewriting.parser import parse_variant
-from lexsieve.study.collection import Retrieved
-from lexsieve.study.rewrite import rewrite
+from lexsieve.io.values import Row, builtin_value, text_of
+from lexsieve.rewriting import rewriter as rewriting
+from lexsieve.rewriting.settings import RewriterSettings
+from lexsieve.rewriting.unused import unused_without
 
 __all__ = ["DFI", "DescriptorAssigner", "LevelP", "LevelR", "Rewriter"]
 
@@ -23,55 +32,130 @@ class _Stage(pt.Transformer):  # type: ignore[misc, unused-ignore]
     batch_size = 10_000  # PyTerrier's default of 100 rows is too little work for our threads
     adds: Sequence[str] = ()
 
-    def __init__(self, fields: Sequence[str]) -> None:
-        self.fields = listed(fields)
-
-    def _documents(self, rows: Iterable[Row]) -> Retrieved:
-        return Retrieved(map(self._document, count(), rows))
-
-    def _document(self, number: int, row: Row) -> Document:
-        try:
-            fields = {field: text_of(row[field]) for field in self.fields}
-        except KeyError as missing:
-            raise LexsieveError(
-                f"a row has no {missing}. Choose `fields` from {some(row, 10)}."
-            ) from None
-        name = text_of(row.get("docno", number))  # it seeds RAND
-        return Document(name, fields, list(row.get("descriptors") or ()))
+    def __init__(self, fields: Sequence[str], layout: Layout) -> None:
+        self.fields, self._layout = listed(fields), layout
 
     def transform(self, inp: pd.DataFrame) -> pd.DataFrame:
         pt.validate.columns(inp, includes=self.fields)
         columns = list(dict.fromkeys([*inp.columns, *self.adds]))
-        return pd.DataFrame(
-            self.transform_iter(inp.to_dict("records")) if len(inp) else [], inp.index, columns
-        )
-
-
-class Rewriter(_Stage):
-    """Replaces the text in `fields` by its variant. The options are those of `lexsieve.rewrite`."""
-
-    def __init__(self, variant: str, fields: Sequence[str] = ("text",), **options: Any) -> None:
-        super().__init__(fields)
-        self.variant = str(parse_variant(variant))
-        self.options = options
-
-    def __repr__(self) -> str:
-        return f"Rewriter({self.variant!r})"
+        return pd.DataFrame(self.transform_iter(inp.to_dict("records")), inp.index, columns)
 
     def transform_iter(self, inp: Iterable[Row]) -> Iterator[Row]:
         rows, ahead = tee(inp)
-        documents = self._documents(ahead)
-        if len(self.fields) == 1:  # the contents are then that field, and come faster
-            format, names = "contents", {self.fields[0]: "contents"}
-        else:
-            format, names = "jsonl", {field: field for field in self.fields}
-        changed = rewrite(documents, self.variant, format=format, **self.options)
-        for row, texts in zip(rows, changed, strict=False):
-            yield row | {field: texts[name] for field, name in names.items()}
+        changes = None
+        for row in rows:  # no rows are no corpus, and no error either
+            changes = changes or self._changes(map(self._document, count(), ahead))
+            yield row | next(changes)
+
+    def _changes(self, documents: Iterator[Document]) -> Iterator[Row]:
+        """Give the columns that each document's row gains or has replaced."""
+        raise NotImplementedError
+
+    def _document(self, number: int, row: Row) -> Document:
+        try:
+            fields = {field: text_of(builtin_value(row[field])) for field in self.fields}
+        except KeyError as missing:
+            raise LexsieveError(
+                f"a row has no {missing}. Choose `fields` from {some(row, 10)}."
+            ) from None
+        name = text_of(builtin_value(row.get("docno"))) or str(number)
+        descriptors = builtin_value(row.get(self._layout.descriptor_field or "descriptors"))
+        return Document(name, fields, descriptors_of(descriptors, self._layout))
+
+
+class Rewriter(_Stage):
+    """Replaces the text in some columns by its variant, the same in any batch.
+
+    Args:
+        variant: An expression, or a `lexsieve.Rewriter`. One that learns from a collection needs
+            `fit` or `study`.
+        fields: The columns that hold the text, title first.
+        study: The `out` of a run or tune, or a saved Rewriter, to rewrite exactly as that does.
+        workers: How many cores to use.
+        options: Any other argument of `lexsieve.Rewriter`.
+    """
+
+    def __init__(
+        self,
+        variant: str | rewriting.Rewriter | None = None,
+        fields: Sequence[str] = ("text",),
+        *,
+        study: FilePath | None = None,
+        workers: Workers = None,
+        **options: Any,
+    ) -> None:
+        self.rewriter, self._workers = _rewriter_of(variant, study, options), workers
+        super().__init__(fields, self.rewriter.part(Layout))
+
+    def __repr__(self) -> str:
+        return repr(self.rewriter)
+
+    def fit(self, rows: pd.DataFrame | Iterable[Row]) -> Self:
+        """Learn what the variant needs from the whole collection, and return this transformer.
+
+        Args:
+            rows: The collection, as the indexer will get it.
+        """
+        rows = rows.to_dict("records") if isinstance(rows, pd.DataFrame) else rows
+        self.rewriter.fit(self._corpus(map(self._document, count(), rows)))
+        return self
+
+    def _changes(self, documents: Iterator[Document]) -> Iterator[Row]:
+        self.rewriter.check_fitted()
+        corpus = self._corpus(documents).checked(self.rewriter.rewrite_fields)
+        for texts in corpus.map(
+            partial(_texts, self.rewriter, self.fields), self.rewriter.is_portable
+        ):
+            yield from texts
+
+    def _corpus(self, documents: Iterator[Document]) -> Corpus:
+        # Retrieved documents recur, and `fields` has chosen the text already.
+        made = {
+            "text_fields": (),
+            "id_field": None,
+            "descriptor_field": None,
+            "descriptor_delimiter": ";",
+        }
+        return self.rewriter.corpus_of(documents, self._workers, "keep", **made)
+
+
+def _rewriter_of(
+    variant: Any, study: FilePath | None, options: dict[str, Any]
+) -> rewriting.Rewriter:
+    if isinstance(variant, rewriting.Rewriter):
+        refuse_unused(
+            options | {"study": study},
+            dict.fromkeys([*options, "study"], "on a Rewriter that is given"),
+        )
+        return variant
+    if not (variant or study):
+        raise LexsieveError("name a variant, such as NP, or give a study.")
+    given = options | ({"variant": variant} if variant else {})
+    if study:
+        checked = RewriterSettings.of(options).values()
+        return saved_rewriter(Path(study), given | {name: checked[name] for name in options})
+    rewriter = rewriting.Rewriter.of(given)
+    refuse_unused(options, unused_without(rewriter.needs))
+    return rewriter
+
+
+def _texts(rewriter: rewriting.Rewriter, fields: list[str], shard: TaggedShard) -> list[Row]:
+    text = rewriter.transform_shard(shard)
+    if len(fields) == 1:  # the contents are then that field, and come faster
+        return [{fields[0]: each} for each in text.contents()]
+    return list(text.fields())
 
 
 class DescriptorAssigner(_Stage):
-    """Adds `descriptors`, a list of ids, and `labels`, their labels as text to index."""
+    """Adds `descriptors`, a list of ids, and `labels`, their labels as text to index.
+
+    Args:
+        model: A descriptor model, its folder, or a term bank.
+        fields: The columns that hold the text, title first.
+        top: At most this many for each document.
+        precision: Assign as many as can be while this share is right.
+        exclude: Descriptors or labels to leave out.
+    """
 
     adds = ("descriptors", "labels")
 
@@ -85,22 +169,19 @@ class DescriptorAssigner(_Stage):
     ) -> None:
         from lexsieve.descriptors.loading import load_descriptor_model
 
-        super().__init__(fields)
+        super().__init__(fields, Layout())
         self.model = load_descriptor_model(model)
-        self._policy = {"top": top, "precision": precision, "exclude": exclude}
+        self._policy = self.model.policy(top, precision, listed(exclude))
 
     def __repr__(self) -> str:
         return f"DescriptorAssigner({self.model!r})"
 
-    def transform_iter(self, inp: Iterable[Row]) -> Iterator[Row]:
-        from lexsieve.study.descriptors import assign_descriptors
+    def _changes(self, documents: Iterator[Document]) -> Iterator[Row]:
+        from lexsieve.descriptors.assigning import assign_corpus
 
-        rows, ahead = tee(inp)
-        assigned = assign_descriptors(self.model, self._documents(ahead), **self._policy)
-        for row in rows:
-            found = next(assigned).descriptors
+        corpus = Corpus.of(documents, default_tagger=self.model.manifest.tagger, repeats="keep")
+        for _, found in assign_corpus(self.model, self._policy, corpus.checked()):
             yield {
-                **row,
                 "descriptors": [each.descriptor for each in found],
                 "labels": "; ".join(each.label for each in found),
             }

@@ -19,6 +19,13 @@ RENDERERS = {
 
 
 def render(comparison: "Comparison", format: str = "table", by_topic: bool = False) -> str:
+    """Write a comparison as text.
+
+    Args:
+        comparison: The result of a study, or of `compare`.
+        format: One of table, sizes, json, csv, markdown and latex.
+        by_topic: Give a row for each run and topic, instead of the means.
+    """
     if format not in RENDERERS:
         raise unknown("format", format, RENDERERS)
     text: str = resolve_name(RENDERERS[format])(comparison, by_topic)

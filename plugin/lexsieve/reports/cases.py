@@ -36,7 +36,7 @@ class Evidence:
 
 def cases_of(comparison: Comparison) -> list[Case]:
     """Every topic of every run, or where that is too many, each run's worst."""
-    measure = comparison.plan.deciding
+    measure = comparison.decision.deciding
     runs = list(comparison.changes(measure))
     cases = []
     for run in runs:

@@ -2,7 +2,9 @@
 
 import io
 import warnings
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 import matplotlib
@@ -25,7 +27,7 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
 }
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"]
-MARKERS = "osD^v"
+MARKERS, CONTROL_MARKERS = "osD^v", "+x12"
 MOST_CURVES = 12
 UNDATED = {
     "svg": {"Date": None, "Creator": None, "Type": None, "Format": None},
@@ -38,7 +40,7 @@ def chart_files(comparison: Comparison, formats: Sequence[str] = ("svg",)) -> di
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
         figures = (
-            {"precision-recall": precision_recall(comparison)} if comparison.plan.judged else {}
+            {"precision-recall": precision_recall(comparison)} if comparison.decision.judged else {}
         )
         if all(run.size for run in comparison.runs.values()):
             figures["size"] = effectiveness_by_size(comparison)
@@ -72,7 +74,7 @@ def frontier(points: dict[str, tuple[int, float]]) -> list[str]:
 
 
 def effectiveness_by_size(comparison: Comparison) -> Figure:
-    measure = comparison.plan.deciding
+    measure = comparison.decision.deciding
     figure, axes = _axes(
         "index size", str(measure) + " (lower is better)" * (direction(measure) < 0)
     )
@@ -95,14 +97,12 @@ def effectiveness_by_size(comparison: Comparison) -> Figure:
             color=colour,
             fillstyle="none",
         )
-        for kind, marker in (("PRUNE", "+"), ("RAND", "x")):
-            if controls := [points[name] for name in rivals if name not in names and kind in name]:
-                axes.plot(
-                    *zip(*controls, strict=True),
-                    marker,
-                    color="#777777",
-                    label=None if place else kind,
-                )
+        controls: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        for control in (each for name in names for each in comparison.controls.get(name, ())):
+            controls[control.kind] += [points[run] for run in control.runs if run not in names]
+        for (kind, own), marker in zip(controls.items(), cycle(CONTROL_MARKERS)):
+            sizes, means = ([point[axis] for point in own] for axis in (0, 1))
+            axes.plot(sizes, means, marker, color="#777777", label=None if place else kind)
         for name in names:
             offset = (0, 6) if name in best else (0, -13)
             label = name.removeprefix(f"{group}/")

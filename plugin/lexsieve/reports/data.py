@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from lexsieve.evaluation.comparison import Comparison
-from lexsieve.evaluation.measures import can_pick_winner
 from lexsieve.evaluation.verdict import verdicts
 from lexsieve.io.spreadsheet import csv_text
 
@@ -27,7 +26,7 @@ def to_json(comparison: Comparison, by_topic: bool = False) -> str:
 
 
 def _run(comparison: Comparison, name: str) -> dict[str, Any]:
-    run, shown = comparison.runs[name], comparison.plan.shown
+    run, shown = comparison.runs[name], comparison.decision.shown
     by_topic: dict[str, dict[str, float]] = {topic: {} for topic in comparison.topics}
     for measure in shown:
         label = str(measure)
@@ -41,7 +40,7 @@ def _run(comparison: Comparison, name: str) -> dict[str, Any]:
         "unjudged": run.unjudged,
         "without_hits": comparison.without_hits(name),
         "lost": comparison.lost(name),
-        "dfi": _dfi(comparison, name),
+        "dfi": comparison.dfi_details(name),
         "baseline": comparison.baseline(name),
         "against_controls": {
             str(m): changes for m in shown if (changes := comparison.against_controls(name, m))
@@ -50,35 +49,12 @@ def _run(comparison: Comparison, name: str) -> dict[str, Any]:
     }
 
 
-def _dfi(comparison: Comparison, name: str) -> dict[str, dict[str, float]]:
-    return {
-        str(measure): {
-            "median": comparison.median(name, measure),
-            **comparison.tally(name, measure)._asdict(),
-        }
-        for measure in comparison.plan.shown
-        if measure.NAME == "DFI" and can_pick_winner(measure)
-    }
-
-
 def to_csv(comparison: Comparison, by_topic: bool = False) -> str:
     records = comparison.records(by_topic)
-    if not by_topic:
-        records = [record | _details(comparison, record["run"]) for record in records]
     columns = list(dict.fromkeys(key for record in records for key in record))
     return csv_text(
         [columns, *([record.get(column, "") for column in columns] for record in records)]
     )
-
-
-def _details(comparison: Comparison, run: str) -> dict[str, float]:
-    details: dict[str, float] = {}
-    for name, figures in _dfi(comparison, run).items():
-        details |= {f"{name} {key} (all runs)": value for key, value in figures.items()}
-    for measure in comparison.plan.shown:
-        if change := comparison.changes(measure).get(run):
-            details |= {f"{measure} {key}": value for key, value in vars(change).items()}
-    return details
 
 
 def unjudged_csv(comparison: Comparison) -> Iterator[str]:

@@ -64,15 +64,15 @@ def _coverage(comparison: Comparison) -> Table:
         "empty documents",
         "postings",
     ]
-    if not comparison.plan.judged:
+    if not comparison.decision.judged:
         headers[1] = "new in the top ten"
     return Table.of_text(headers[: len(rows[0])], rows)
 
 
 def _data(comparison: Comparison, cases: list[Case], evidence: Evidence) -> dict[str, Any]:
     """What the page's script reads. Maps keyed by users' text travel as lists of pairs."""
-    plan = comparison.plan
-    measures = list(dict.fromkeys([plan.deciding, *plan.shown]))
+    decision = comparison.decision
+    measures = list(dict.fromkeys([decision.deciding, *decision.shown]))
     if len(comparison.runs) * len(comparison.topics) * len(measures) > 250_000:
         measures = measures[:1]
     rankings = rankings_of(comparison, cases)
@@ -80,8 +80,8 @@ def _data(comparison: Comparison, cases: list[Case], evidence: Evidence) -> dict
     for run, number, *move in cases:
         moves[run][number] = move
     return {
-        "judged": plan.judged,
-        "min_grade": plan.decision.min_grade,
+        "judged": decision.judged,
+        "min_grade": decision.min_grade,
         "topics": comparison.topics,
         "queries": [comparison.queries.get(topic, "") for topic in comparison.topics],
         "measures": [

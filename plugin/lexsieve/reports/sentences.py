@@ -1,13 +1,13 @@
 """What a Comparison means, in words."""
 
 from lexsieve.core.errors import some
-from lexsieve.evaluation.comparison import Change, Comparison
+from lexsieve.evaluation.comparison import Comparison
+from lexsieve.evaluation.decision import USUAL_DEPTH
 from lexsieve.evaluation.gate import Drop
 from lexsieve.evaluation.measures import direction
 from lexsieve.evaluation.verdict import Verdict, is_shown_better, is_underjudged, verdicts
 from lexsieve.reports.tables import p_text
 
-USUAL_DEPTH = 1000
 TEST_NAMES = {
     "t": "paired t-test",
     "wilcoxon": "Wilcoxon test",
@@ -17,25 +17,25 @@ TEST_NAMES = {
 
 def scope(comparison: Comparison) -> str:
     """What the means are of."""
-    plan, count = comparison.plan, len(comparison.topics)
-    if plan.judged:
+    decision, count = comparison.decision, len(comparison.topics)
+    if decision.judged:
         sentences = [f"Means over {count} judged topic{'s' * (count != 1)}."]
     else:
         sentences = [
             f"Means over {count} unjudged queries.",
-            f"{plan.deciding} is the share of the baseline's top ten that stays.",
+            f"{decision.deciding} is the share of the baseline's top ten that stays.",
         ]
-    if plan.depth not in (None, USUAL_DEPTH):
-        sentences.append(f"Runs stop at {plan.depth:,} hits.")
-    if plan.decision.min_grade != 1:
-        sentences.append(f"A grade of {plan.decision.min_grade:g} or more is relevant.")
-    if any(measure.NAME == "DFI" for measure in plan.shown):
+    if decision.depth not in (None, USUAL_DEPTH):
+        sentences.append(f"Runs stop at {decision.depth:,} hits.")
+    if decision.min_grade != 1:
+        sentences.append(f"A grade of {decision.min_grade:g} or more is relevant.")
+    if any(measure.NAME == "DFI" for measure in decision.shown):
         sentences.append("For DFI, lower is better.")
     return " ".join(sentences)
 
 
 def method(comparison: Comparison) -> str:
-    decision = comparison.plan.decision
+    decision = comparison.decision
     baselines = ", ".join(names[0] for names in comparison.groups.values())
     corrected = (
         "uncorrected"
@@ -51,7 +51,7 @@ def conclusions(comparison: Comparison) -> list[str]:
     sentences += [_controlled(comparison, run) for run in comparison.controls]
     if len(comparison.groups) > 1:
         sentences.append(_agreement(comparison))
-    for run in [] if comparison.plan.judged else filter(comparison.lost, comparison.runs):
+    for run in [] if comparison.decision.judged else filter(comparison.lost, comparison.runs):
         queries = [comparison.queries[topic] for topic in comparison.lost(run)]
         sentences.append(
             f"{run} loses all hits for {len(queries):,} of the queries: {some(queries, 5)}."
@@ -63,7 +63,7 @@ def conclusions(comparison: Comparison) -> list[str]:
         sentences.append(
             f"Too many top-ten documents are unjudged to call these worse: {shares}, against "
             f"{comparison.runs[baseline].unjudged:.0%} for {baseline}. "
-            "Judge the pairs in unjudged.csv, in the --out folder, to settle it."
+            "To settle it, judge the pairs in unjudged.csv, which is written with the report."
         )
     return sentences
 
@@ -83,30 +83,30 @@ def _verdict(comparison: Comparison, verdict: Verdict) -> str:
 
 
 def _advice(comparison: Comparison, verdict: Verdict) -> str:
-    plan, baseline, choice = comparison.plan, verdict.baseline, verdict.choice
-    bound = f"no more than {100 * plan.decision.tolerance:g}% worse on {plan.deciding}"
+    decision, baseline, choice = comparison.decision, verdict.baseline, verdict.choice
+    bound = f"no more than {100 * decision.margin:g}% worse on {decision.deciding}"
     if verdict.smallest == baseline:
         saving = f"No smaller index is shown to be {bound}."
     else:
         saving = (
             f"{verdict.smallest} is shown to be {bound}, but saves only "
             f"{1 - _share(comparison, verdict.smallest):.1%} of the index bytes, and a change is "
-            f"worth making from {100 * plan.decision.min_saving:g}%."
+            f"worth making from {100 * decision.min_saving:g}%."
         )
     if choice == baseline:
         return f"Verdict: keep {baseline}. {saving}"
     ship = f"Verdict: ship {choice}. It has {_share(comparison, choice):.0%} of {baseline}'s index bytes"
     difference = _difference(comparison, choice)
     if is_shown_better(comparison, choice):
-        gain = f"{ship} and is shown to be better on {plan.deciding} ({difference})."
+        gain = f"{ship} and is shown to be better on {decision.deciding} ({difference})."
         return gain if choice == verdict.smallest else f"{gain} {saving}"
-    if comparison.changes(plan.deciding)[choice].significant:
+    if comparison.changes(decision.deciding)[choice].significant:
         return f"{ship} and is shown to be {bound}, though its loss is real ({difference})."
     return f"{ship} and is shown to be {bound}."
 
 
 def _best(comparison: Comparison, verdict: Verdict) -> str:
-    best, measure = verdict.best, comparison.plan.deciding
+    best, measure = verdict.best, comparison.decision.deciding
     if best == verdict.baseline:
         return f"{best} has the best {measure}."
     doubt = "" if is_shown_better(comparison, best) else ", though that may be chance"
@@ -120,31 +120,31 @@ def _share(comparison: Comparison, run: str) -> float:
 
 
 def _difference(comparison: Comparison, run: str) -> str:
-    change = comparison.changes(comparison.plan.deciding)[run]
+    change = comparison.changes(comparison.decision.deciding)[run]
     return f"{change.difference:+.4f}, p = {p_text(change.p_corrected)}"
 
 
 def _controlled(comparison: Comparison, run: str) -> str:
-    measure = comparison.plan.deciding
-    own, pruned, *random = (
-        comparison.mean(name, measure) for name in [run, *comparison.controls[run]]
-    )
-
-    def outcome(change: Change) -> str:
-        word = "better than" if change.difference * direction(measure) > 0 else "worse than"
-        return word if change.significant else "not shown to differ from"
-
-    pruning, chance = comparison.against_controls(run, measure).values()
-    return (
-        f"{run} has {measure} {own:.4f}. At its size, pruning by tf·idf gives {pruned:.4f}, and chance "
-        f"{sum(random) / len(random):.4f} ({min(random):.4f} to {max(random):.4f} over {len(random)} seeds). "
-        f"{run} is {outcome(pruning)} pruning (p = {p_text(pruning.p_corrected)}), "
-        f"and {outcome(chance)} chance (p = {p_text(chance.p_corrected)})."
-    )
+    measure = comparison.decision.deciding
+    changes = comparison.against_controls(run, measure)
+    clauses = []
+    for control in comparison.controls[run]:
+        change = changes[control.kind]
+        side = "better than" if change.difference * direction(measure) > 0 else "worse than"
+        means = [comparison.mean(name, measure) for name in control.runs]
+        spread = (
+            f", {min(means):.4f} to {max(means):.4f} over {len(means)} seeds" if means[1:] else ""
+        )
+        clauses.append(
+            f"{side if change.significant else 'not shown to differ from'} {control.meaning} "
+            f"({sum(means) / len(means):.4f}{spread}; p = {p_text(change.p_corrected)})"
+        )
+    own = comparison.mean(run, measure)
+    return f"{run} has {measure} {own:.4f}. At its size, {run} is {', and '.join(clauses)}."
 
 
 def _agreement(comparison: Comparison) -> str:
-    measure = comparison.plan.deciding
+    measure = comparison.decision.deciding
     orders = {
         engine: ", ".join(
             run.partition("/")[2]
@@ -162,7 +162,7 @@ def _agreement(comparison: Comparison) -> str:
 
 
 def failure(comparison: Comparison, drop: Drop) -> str:
-    limit = 100 * (comparison.plan.decision.max_drop or 0)
+    limit = 100 * (comparison.decision.max_drop or 0)
     baseline = comparison.baseline(drop.run)
     return (
         f"Gate failed: {drop.run} is {drop.share:.1%} worse than {baseline} on {drop.measure}; "

@@ -55,10 +55,10 @@ def summary_table(comparison: Comparison, narrow: bool = False) -> Table:
     runs = comparison.runs
     sizes = _size_columns(comparison, narrow)
     columns = [_column("run", runs), *sizes]
-    if not comparison.plan.judged:
+    if not comparison.decision.judged:
         columns.append(_column("lost", (len(comparison.lost(run)) for run in runs)))
     columns.append(_column("hits", (number(run.hits.mean(), 0) for run in runs.values())))
-    for measure in comparison.plan.shown:
+    for measure in comparison.decision.shown:
         places = _places(measure, narrow and bool(sizes))
         columns.append((str(measure), _means(comparison, measure, places, marked=not narrow)))
         if measure.NAME == "DFI" and can_pick_winner(measure):
@@ -102,7 +102,7 @@ def size_table(comparison: Comparison) -> Table:
     sizes = {
         name: [
             size.words / (size.documents or 1),
-            (size.text_bytes or 0) / 1e6,
+            size.text_bytes / 1e6,
             size.postings,
             size.index_bytes / 1e6,
         ]
@@ -153,9 +153,11 @@ def changes_table(comparison: Comparison) -> Table:
         for verdict in verdicts(comparison)
         for run, standing in verdict.standings.items()
     }
-    deciding = comparison.plan.deciding
+    deciding = comparison.decision.deciding
     rows = []
-    for measure in dict.fromkeys([*comparison.plan.detailed, *([deciding] if standings else [])]):
+    for measure in dict.fromkeys(
+        [*comparison.decision.detailed, *([deciding] if standings else [])]
+    ):
         for run, change in comparison.changes(measure).items():
             difference, low, high = (
                 number(v, sign="+") for v in (change.difference, change.low, change.high)

@@ -22,7 +22,7 @@ def to_text(comparison: Comparison, by_topic: bool = False) -> str:
         return lay_out(topics_table(comparison))
     changes = changes_table(comparison)
     tested: list[Table | str] = (
-        [method(comparison), changes] if changes.rows and comparison.plan.judged else []
+        [method(comparison), changes] if changes.rows and comparison.decision.judged else []
     )
     return lay_out(
         scope(comparison),

@@ -1,1 +1,1 @@
-"""The expression language that says which words a document keeps."""
+"""Variants, and the Rewriter that applies one to documents and queries."""

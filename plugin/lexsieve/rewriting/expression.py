@@ -3,44 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lexsieve.rewriting.categories import ADDED, BUILT_IN
+from lexsieve.rewriting.operator import Operator
+from lexsieve.rewriting.operators.category import FULL_TEXT, Category
 
 FILE_NAME = str.maketrans("*(),=", "x____")
 
 
-SAMPLE_OPTIONS = {"RAND": ("OF", "SEED"), "PRUNE": ("OF", "IDF", "BURST", "LEAD", "LEAST")}
-
-
-@dataclass(frozen=True)
-class Sample:
-    """RAND or PRUNE."""
-
-    kind: str
-    size: "float | Variant"  # a share of FT's postings, or the variant whose postings to match
-    written: str  # the arguments
-    of: "Variant | None" = None
-    seed: int = 1
-    # The powers of the factors in a term's merit.
-    idf: float = 1
-    burst: float = 0
-    lead: float = 0
-    least: int = 0  # postings that a document keeps in any case
-
-    def __str__(self) -> str:
-        return f"{self.kind}({self.written})"
-
-    def categories(self) -> Iterator[str]:
-        yield self.kind
-        for each in (self.size, self.of):
-            yield from each.categories() if isinstance(each, Variant) else ()
-
-    def copies(self) -> int:
-        return self.of.copies() if self.of else 1
-
-
 @dataclass(frozen=True)
 class Term:
-    operand: "str | Variant | Sample"
+    operand: "Operator | Variant"
     weight: int = 1
     removes: bool = False
 
@@ -48,6 +19,14 @@ class Term:
         operand = f"({self.operand})" if isinstance(self.operand, Variant) else self.operand
         weight = f"{self.weight}*" if self.weight != 1 else ""
         return f"{'-' if self.removes else '+'}{weight}{operand}"
+
+    def operators(self) -> Iterator[Operator]:
+        if isinstance(self.operand, Variant):
+            yield from self.operand.operators()
+            return
+        yield self.operand
+        for variant in self.operand.inner():
+            yield from variant.operators()
 
 
 @dataclass(frozen=True)
@@ -57,36 +36,27 @@ class Variant:
     terms: tuple[Term, ...]
 
     def __str__(self) -> str:
-        return "".join(map(str, self.terms))[1:]
+        return "".join(map(str, self.terms)).removeprefix("+")
 
     @property
     def file_name(self) -> str:
         """A name that is safe on Windows and in a shell."""
         return str(self).translate(FILE_NAME)
 
-    def categories(self) -> Iterator[str]:
-        for term in self.terms:
-            yield from (
-                [term.operand] if isinstance(term.operand, str) else term.operand.categories()
-            )
+    def operators(self) -> list[Operator]:
+        """List its operators, at any depth."""
+        return [operator for term in self.terms for operator in term.operators()]
 
     def copies(self) -> int:
-        """How many times over a document can be written."""
-        added = [term for term in self.terms if not term.removes]
-        return sum(
-            t.weight * (1 if isinstance(t.operand, str) else t.operand.copies()) for t in added
-        )
-
-    def needs_tags(self) -> bool:
-        return bool(set(self.categories()) - {"FT", "TITLE", "GOLD", "DESC", *SAMPLE_OPTIONS})
-
-    def is_portable(self) -> bool:
-        """Whether another process can apply it, having neither our engine nor the user's code."""
-        return set(self.categories()) <= {*BUILT_IN, *ADDED}
+        """Say how many times over it can write a document."""
+        return sum(term.weight * term.operand.copies() for term in self.terms if not term.removes)
 
     def is_reduced(self) -> bool:
-        """Whether it keeps only some of the text, by category, and adds none."""
-        whole = False
+        """Tell whether it keeps only some of the text, by category, and adds none."""
+        is_whole = False
         for term in self.terms:
-            whole = not term.removes and (whole or "FT" in Variant((term,)).categories())
-        return not whole and not {*ADDED, *SAMPLE_OPTIONS} & set(self.categories())
+            is_whole = not term.removes and (is_whole or Category(FULL_TEXT) in term.operators())
+        return not is_whole and all(isinstance(each, Category) for each in self.operators())
+
+
+ALL_TEXT = Variant((Term(Category(FULL_TEXT)),))

@@ -1,19 +1,23 @@
 """The syntax of variant expressions."""
 
 import re
-from collections.abc import Iterable
-from typing import Any, NoReturn
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NoReturn
 
 from lexsieve.core.errors import LexsieveError, excerpt, unknown
-from lexsieve.rewriting.categories import ADDED, CATEGORIES
-from lexsieve.rewriting.expression import SAMPLE_OPTIONS, Sample, Term, Variant
+from lexsieve.rewriting.expression import Term, Variant
+from lexsieve.rewriting.operator import Operator
+from lexsieve.rewriting.operators import named_operators
+from lexsieve.rewriting.operators.category import BUILT_IN, USERS_OWN, Category
 
 MAX_LENGTH, MAX_DEPTH, MAX_COPIES = 120, 8, 100
+TOKEN = re.compile(r"[A-Z]+|[0-9.]+|\S")
+NUMBER_START = re.compile("[0-9.]")
 
 
 def parse_variant(text: str) -> Variant:
-    parser = _Parser(text)
-    variant = parser.sum(depth=0)
+    parser = Parser(text)
+    variant = parser.expression()
     parser.expect("")
     if variant.copies() > MAX_COPIES:
         parser.fail(f"its weights add up to more than {MAX_COPIES}. Use smaller ones")
@@ -21,12 +25,12 @@ def parse_variant(text: str) -> Variant:
 
 
 def parse_variants(texts: Iterable[str]) -> list[Variant]:
-    """Each text may list several, parted by commas. Repeats are dropped."""
+    """Parse texts that may each list several variants, separated by commas. Repeats are dropped."""
     variants = []
     for text in texts:
         depth, start = 0, 0
         for place, character in enumerate(text):
-            depth += (character == "(") - (character == ")")
+            depth += {"(": 1, ")": -1}.get(character, 0)
             if character == "," and depth <= 0:
                 variants.append(parse_variant(text[start:place]))
                 start = place + 1
@@ -36,94 +40,101 @@ def parse_variants(texts: Iterable[str]) -> list[Variant]:
     return list(dict.fromkeys(variants))
 
 
-class _Parser:
+def only_variant(texts: Iterable[str]) -> str:
+    """Give the one variant that these texts list."""
+    first, *others = map(str, parse_variants(texts))
+    if others:
+        raise LexsieveError(f"name one variant with --variant, from {', '.join([first, *others])}.")
+    return first
+
+
+class Parser:
+    """Reads one expression by recursive descent. Operators read their own arguments through it."""
+
     def __init__(self, text: str) -> None:
-        self.text = text
-        self.tokens = re.findall(r"[A-Z]+|[0-9.]+|\S", text[: 10 * MAX_LENGTH].upper())[::-1]
-        if len("".join(text.split())) > MAX_LENGTH or len(text) > 10 * MAX_LENGTH:
+        self._text, self._depth, self.place = text, 0, 0
+        if len(text) > 10 * MAX_LENGTH or len("".join(text.split())) > MAX_LENGTH:
             self.fail(f"it is longer than {MAX_LENGTH} characters. Shorten it")
+        self._tokens = TOKEN.findall(text.upper())
 
     def fail(self, problem: str) -> NoReturn:
-        raise LexsieveError(f"bad variant {excerpt(self.text)}: {problem}.")
-
-    def peek(self) -> str:
-        return self.tokens[-1] if self.tokens else ""
-
-    def take(self) -> str:
-        return self.tokens.pop() if self.tokens else ""
+        raise LexsieveError(f"bad variant {excerpt(self._text)}: {problem}.")
 
     def expect(self, wanted: str) -> None:
-        if (found := self.take()) != wanted:
-            self.misplaced(found, repr(wanted) if wanted else "+, - or the end")
+        if (found := self._take()) != wanted:
+            self._misplaced(found, repr(wanted) if wanted else "+, - or the end")
 
-    def misplaced(self, found: str, wanted: str) -> NoReturn:
-        self.fail(
-            f"{repr(found) if found else 'it ends'} where {wanted} should be. Write it like 2*FT+NP-VB"
-        )
+    def text_since(self, place: int) -> str:
+        return "".join(self._tokens[place : self.place])
 
-    def sum(self, depth: int) -> Variant:
-        if depth > MAX_DEPTH:
+    def expression(self) -> Variant:
+        if self._depth > MAX_DEPTH:
             self.fail(f"it nests more than {MAX_DEPTH} deep. Flatten it")
-        terms = [self.term(depth, removes=False)]
-        while self.peek() in ("+", "-"):
-            terms.append(self.term(depth, removes=self.take() == "-"))
+        self._depth += 1
+        terms = [self._term(removes=False)]
+        while self._peek() in ("+", "-"):
+            terms.append(self._term(removes=self._take() == "-"))
+        self._depth -= 1
         return Variant(tuple(terms))
 
-    def term(self, depth: int, removes: bool) -> Term:
+    def is_at_number(self) -> bool:
+        """Tell whether a number comes next that is not the weight of a term."""
+        return bool(NUMBER_START.match(self._peek())) and self._peek(1) != "*"
+
+    def number(self, what: str, most: int, is_whole: bool = False) -> float:
+        pattern = r"\d+" if is_whole else r"\d*\.?\d+"
+        if not re.fullmatch(pattern, text := self._take(), re.ASCII) or float(text) > most:
+            self.fail(f"{what} is a number from 0 to {most:,}")
+        return int(text) if is_whole else float(text)
+
+    def keywords(self, names: Sequence[str]) -> Iterator[str]:
+        """Read each `,name=` in turn. The caller reads the value that follows it."""
+        unused = list(names)
+        while self._peek() == ",":
+            self._take()
+            if (name := self._take()).lower() not in unused:
+                self._misplaced(name, " or ".join(f"{each}=" for each in unused) or "')'")
+            unused.remove(name.lower())
+            self.expect("=")
+            yield name.lower()
+
+    def _term(self, removes: bool) -> Term:
         weight = 1
-        if re.match("[0-9.]", self.peek()):
-            number = self.take()
+        if NUMBER_START.match(self._peek()):
+            number = self._take()
             if not number.isdigit() or int(number) == 0 or removes:
                 self.fail("a weight is a whole number from 1 up, on a term that is added")
             weight = int(number)
             self.expect("*")
-        term = Term(self.operand(depth), weight, removes)
-        if removes and (added := set(Variant((term,)).categories()) & set(ADDED)):
-            self.fail(f"{min(added)} is no part of the text, so it cannot be taken away")
+        term = Term(self._operand(), weight, removes)
+        for operator in term.operators():
+            if removes and operator.adds_text:
+                self.fail(f"{operator} is no part of the text, so it cannot be taken away")
         return term
 
-    def operand(self, depth: int) -> str | Variant | Sample:
-        token = self.take()
+    def _operand(self) -> Operator | Variant:
+        token = self._take()
         if token == "(":
-            inner = self.sum(depth + 1)
+            inner = self.expression()
             self.expect(")")
             return inner
-        if token in SAMPLE_OPTIONS:
-            return self.sample(token, depth + 1)
         if not token.isalpha():
-            self.misplaced(token, "a category")
-        if token not in CATEGORIES and token not in ADDED:
-            raise unknown("variant", token, [*CATEGORIES, *ADDED, *SAMPLE_OPTIONS])
-        return token
+            self._misplaced(token, "a category")
+        if token in named_operators():
+            return named_operators()[token].parse(self)
+        if token not in BUILT_IN and USERS_OWN.find(token) is None:
+            raise unknown("variant", token, [*BUILT_IN, *USERS_OWN.names(), *named_operators()])
+        return Category(token)
 
-    def sample(self, kind: str, depth: int) -> Sample:
-        self.expect("(")
-        ahead = self.tokens.copy()
-        is_share = re.match("[0-9.]", self.peek()) and self.tokens[-2:-1] != ["*"]
-        size = self.number("a share", 1) if is_share else self.sum(depth)
-        options: dict[str, Any] = {}
-        while self.peek() == ",":
-            self.take()
-            if (name := self.take()) not in SAMPLE_OPTIONS[kind] or name.lower() in options:
-                self.misplaced(
-                    name, " or ".join(f"{each.lower()}=" for each in SAMPLE_OPTIONS[kind])
-                )
-            self.expect("=")
-            if name == "OF":
-                options["of"] = self.sum(depth)
-            else:
-                options[name.lower()] = (
-                    self.number(name, 4)
-                    if name not in ("SEED", "LEAST")
-                    else int(self.number(name, 10**6, r"\d+"))
-                )
-        sample = Sample(kind, size, "".join(reversed(ahead[len(self.tokens) :])), **options)
-        self.expect(")")
-        if added := set(sample.categories()) & set(ADDED):
-            self.fail(f"{kind} chooses among the text's own words, and {min(added)} is not of them")
-        return sample
+    def _peek(self, ahead: int = 0) -> str:
+        place = self.place + ahead
+        return self._tokens[place] if place < len(self._tokens) else ""
 
-    def number(self, what: str, most: int, pattern: str = r"\d*\.?\d+") -> float:
-        if not re.fullmatch(pattern, text := self.take(), re.ASCII) or float(text) > most:
-            self.fail(f"{what.lower()} is a number from 0 to {most:,}")
-        return float(text)
+    def _take(self) -> str:
+        self.place += 1
+        return self._peek(-1)
+
+    def _misplaced(self, found: str, wanted: str) -> NoReturn:
+        self.fail(
+            f"{repr(found) if found else 'it ends'} where {wanted} should be. Write it like 2*FT+NP-VB"
+        )

@@ -5,29 +5,27 @@ from collections.abc import Callable
 import numpy as np
 
 from lexsieve.core.arrays import Array
-from lexsieve.tuning.settings import Settings
+from lexsieve.tuning.space import Point
 
 ROUNDS = 3
 EVIDENCE = 0.5  # standard errors by which a step must gain
 
 
-def best_settings(
-    gains: Callable[[Settings], Array | None], start: Settings, topics: Array
-) -> Settings:
-    """Only these topics' gains are looked at."""
+def best_point(gains: Callable[[Point], Array | None], start: Point, topics: Array) -> Point:
+    """Climb from `start`, looking only at these topics' gains."""
     current = start
     for _ in range(ROUNDS):
         before = current
         for dimension in range(len(list(start.steps()))):
             options = [current, *list(current.steps())[dimension]]
-            merits = [_merit(gains(each), gains(current), topics) for each in options]
-            current = options[int(np.argmax(merits))]
+            scores = [_score(gains(each), gains(current), topics) for each in options]
+            current = options[int(np.argmax(scores))]
         if current == before:
             break
     return current
 
 
-def _merit(new: Array | None, old: Array | None, topics: Array) -> float:
+def _score(new: Array | None, old: Array | None, topics: Array) -> float:
     if new is None or old is None:
         return -np.inf if new is None else np.inf
     differences = (new - old)[topics]

@@ -13,15 +13,19 @@ from lexsieve.corpus.words import words_of_texts
 from lexsieve.evaluation.formulas import apply_formula
 from lexsieve.evaluation.measures import direction
 from lexsieve.evaluation.ranking import Ranking
-from lexsieve.rewriting.sampling import budgets, merit_of
-from lexsieve.rewriting.terms import Analyser, Statistics, terms_of
-from lexsieve.tuning.settings import Settings, Text, Weights
+from lexsieve.rewriting.operators.prune import pruning_score
+from lexsieve.rewriting.sampling import budgets
+from lexsieve.rewriting.statistics import TermStatistics
+from lexsieve.rewriting.terms import Analyse, terms_of
+from lexsieve.tuning.space import Point, Text, Weights
 
 SAFETY = 0.995  # of a size budget, as the engine's tokens differ a little from ours
+SHARES = np.arange(1, 201) / 200
+GOLDEN_RATIO = 0.6180339887  # its multiples spread evenly from 0 to 1
 
 
 def counts_by_category(
-    batches: Iterable[Mapping[str, Sequence[str]]], analyse: Analyser
+    batches: Iterable[Mapping[str, Sequence[str]]], analyse: Analyse
 ) -> pl.DataFrame:
     """Document, term, and a count for each category, from each category's texts.
 
@@ -83,7 +87,7 @@ class Simulator:
             .agg(pl.len(), pl.col("FT").sum())
         )
         terms, frequencies, occurrences = (column.to_numpy() for column in totals)
-        statistics = Statistics(terms, frequencies, occurrences, self._documents)
+        statistics = TermStatistics(terms, frequencies, occurrences, self._documents)
         self._factors = (
             *statistics.of_terms(postings["term"].to_numpy()),
             postings["place"].to_numpy(),
@@ -92,7 +96,7 @@ class Simulator:
         self.gains = lru_cache(None)(self._gains)
 
     def share(self, text: Text) -> float:
-        """The fraction for PRUNE that fills the size budget."""
+        """Give the share of each document's postings that fills the size budget."""
         index = self._index(text)
         return index[2] if index else 0
 
@@ -100,27 +104,9 @@ class Simulator:
         """Counts of the query terms, and documents' lengths. None if it cannot fit the budget."""
         tf, share = _weighted(self._postings, text.weights), 1.0
         if text.max_size:
-            offered = np.flatnonzero(tf)
-            documents = self._document[offered]
-            available = np.bincount(documents, minlength=self._documents)
-            luck = np.arange(self._documents) * 0.6180339887 % 1
-            shares = np.arange(1, 201) / 200
-            totals = (
-                np.minimum(budgets(each, text.least, self._sizes, luck), available).sum()
-                for each in shares
-            )
-            fitting = shares[
-                np.fromiter(totals, float) <= SAFETY * text.max_size * self._sizes.sum()
-            ]
-            if not len(fitting):
+            if not (share := self._largest_share(text, tf, text.max_size)):
                 return None
-            share = float(fitting[-1])
-            idf, burstiness, place = (factor[offered] for factor in self._factors)
-            merit = merit_of(tf[offered], idf, burstiness, place, (text.idf, text.burst, text.lead))
-            order = np.argsort(documents - merit / (merit.max(initial=0) + 1), kind="stable")
-            rank = np.arange(len(order)) - bounds_of(available)[documents[order]]
-            allowed = budgets(share, text.least, self._sizes, luck)[documents[order]]
-            tf[offered[order[rank >= allowed]]] = 0
+            tf[self._pruned(text, tf, share)] = 0
         counts = sparse.csr_matrix(
             (tf[self._asked], (self._term, self._document[self._asked])),
             (self._terms, self._documents),
@@ -128,21 +114,46 @@ class Simulator:
         counts.eliminate_zeros()
         return counts, np.bincount(self._document, tf, self._documents).astype(np.float32), share
 
-    def _gains(self, settings: Settings) -> Array | None:
+    def _budgets(self, text: Text, share: float) -> Array:
+        jitter = np.arange(self._documents) * GOLDEN_RATIO % 1
+        return budgets(share, text.least, self._sizes, jitter)
+
+    def _largest_share(self, text: Text, tf: Array, max_size: float) -> float:
+        """Find the largest share of each document that keeps the index within its size, or 0."""
+        available = np.bincount(self._document[tf > 0], minlength=self._documents)
+        totals = [np.minimum(self._budgets(text, share), available).sum() for share in SHARES]
+        fits = np.array(totals) <= SAFETY * max_size * self._sizes.sum()
+        return float(SHARES[fits].max(initial=0))
+
+    def _pruned(self, text: Text, tf: Array, share: float) -> Array:
+        """Find the postings that fall outside their document's budget."""
+        offered = np.flatnonzero(tf)
+        documents = self._document[offered]
+        idf, burstiness, place = (factor[offered] for factor in self._factors)
+        scores = pruning_score(
+            tf[offered], idf, burstiness, place, (text.idf, text.burst, text.lead)
+        )
+        # One key sorts by document, and then best first.
+        below_one = scores / (scores.max(initial=0) + 1)
+        order = np.argsort(documents - below_one, kind="stable")
+        postings, documents = offered[order], documents[order]
+        first_of_document = bounds_of(np.bincount(documents, minlength=self._documents))
+        rank = np.arange(len(postings)) - first_of_document[documents]
+        return postings[rank >= self._budgets(text, share)[documents]]
+
+    def _gains(self, point: Point) -> Array | None:
         """The measure by topic, turned so that more is better."""
-        if not (index := self._index(settings.text)):
+        if not (index := self._index(point.text)):
             return None
         counts, lengths, _ = index
         indexed = max(int(np.count_nonzero(lengths)), 1)
         frequencies = np.diff(counts.indptr)
-        norms = settings.k1 * (
-            1 - settings.b + settings.b * lengths * indexed / max(lengths.sum(), 1)
-        )
+        norms = point.k1 * (1 - point.b + point.b * lengths * indexed / max(lengths.sum(), 1))
         saturated = counts.data / (counts.data + norms.astype(np.float32)[counts.indices])
         idf = np.log(1 + (indexed - frequencies + 0.5) / (frequencies + 0.5)).astype(np.float32)
         topic, term = self._query_cells
         queries = sparse.csr_matrix(
-            (_weighted(self._queries, settings.query) * idf[term], (topic, term)),
+            (_weighted(self._queries, point.query) * idf[term], (topic, term)),
             (self._topics, self._terms),
         )
         scores = (

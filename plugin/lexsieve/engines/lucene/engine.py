@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import ClassVar
 
 from lexsieve.core.errors import LexsieveError
-from lexsieve.engines.base import Batch, Engine, Hits, IndexSize, bytes_in
+from lexsieve.data.size import IndexSize
+from lexsieve.engines.base import Batch, Engine, Hits, bytes_in
 from lexsieve.engines.jvm.process import Jvm
-from lexsieve.engines.settings import EngineSettings
+from lexsieve.engines.lucene.settings import LuceneSettings
 
 
 def anserini_jar() -> Path:
@@ -28,6 +29,7 @@ def anserini_jar() -> Path:
 
 class Lucene(Engine):
     name = "lucene"
+    Settings = LuceneSettings
     models: ClassVar[Mapping[str, Mapping[str, float]]] = {
         "bm25": {"k1": 0.9, "b": 0.4},
         "qld": {"mu": 1000},
@@ -35,7 +37,7 @@ class Lucene(Engine):
     }
     stemmers = ("porter", "krovetz", "none")
 
-    def __init__(self, settings: EngineSettings | None = None) -> None:
+    def __init__(self, settings: LuceneSettings | None = None) -> None:
         super().__init__(settings)
         self._jar = anserini_jar()
         host = "lexsieve.engines.lucene.host:LuceneHost"

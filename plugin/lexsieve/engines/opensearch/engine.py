@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from lexsieve.core.errors import LexsieveError
-from lexsieve.engines.base import Batch, Engine, Hits, IndexSize
+from lexsieve.data.size import IndexSize
+from lexsieve.engines.base import Batch, Engine, Hits
 from lexsieve.engines.opensearch import bodies
 from lexsieve.engines.opensearch.bodies import CONTENTS, DESCRIPTORS, POSITION, Body
 from lexsieve.engines.opensearch.client import Cluster
 from lexsieve.engines.opensearch.search import Searcher
+from lexsieve.engines.opensearch.settings import OpenSearchSettings
 from lexsieve.engines.opensearch.size import index_size
-from lexsieve.engines.settings import EngineSettings, language_name
+from lexsieve.engines.settings import language_name
 
 PREFIX, NAME_FILE = "lexsieve-", "opensearch-index.txt"
 ALL_FIELDS = {
@@ -27,9 +29,10 @@ class OpenSearch(Engine):
     name = "opensearch"
     models: ClassVar[Mapping[str, Mapping[str, float]]] = {"bm25": {"k1": 1.2, "b": 0.75}}
     stemmers = ("porter", "krovetz", "none")
-    options = ("url", "mapping", "query_template")
+    Settings = OpenSearchSettings
+    settings: OpenSearchSettings
 
-    def __init__(self, settings: EngineSettings | None = None) -> None:
+    def __init__(self, settings: OpenSearchSettings | None = None) -> None:
         super().__init__(settings)
         settings = self.settings
         self._cluster = Cluster(settings.url)
@@ -156,7 +159,7 @@ class OpenSearch(Engine):
     def terms(self, text: str) -> list[str]:
         if self.settings.mapping:
             raise LexsieveError(
-                "RAND, PRUNE and tune need to know the analyser. Leave out --mapping."
+                "a variant that counts postings needs to know the analyser. Leave out --mapping."
             )
         body = bodies.analysis_of(self._mapping) | {"text": text}
         reply = self._ask(self._client.indices.analyze, body=body)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from lexsieve.engines.base import IndexSize
+from lexsieve.data.size import IndexSize
 from lexsieve.engines.opensearch.client import Cluster
 
 STORED_FILES = ("fdt", "fdx", "fdm")

@@ -12,7 +12,8 @@ from scipy import sparse
 
 from lexsieve.core.archive import read_archive, write_arrays
 from lexsieve.core.arrays import Array
-from lexsieve.engines.base import Batch, Engine, Hits, IndexSize, best_hits, bytes_in
+from lexsieve.data.size import IndexSize
+from lexsieve.engines.base import Batch, Engine, Hits, best_hits, bytes_in
 from lexsieve.engines.settings import EngineSettings, language_name
 from lexsieve.engines.smart.weights import MODEL, Vectors, weigh
 

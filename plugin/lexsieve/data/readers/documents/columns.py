@@ -62,7 +62,7 @@ def document_reader(layout: Layout) -> Callable[[Row], Document]:
         for column in text_columns:
             cell = row[column]
             fields[column] = cell if type(cell) is str else text_of(cell)
-        descriptors = _descriptors(row[descriptor_column], layout) if descriptor_column else []
+        descriptors = descriptors_of(row[descriptor_column], layout) if descriptor_column else []
         return Document(name, fields, descriptors, row)
 
     return read
@@ -77,7 +77,8 @@ def document_id_of(cell: Any, column: str) -> str:
     raise ValueError(f"{excerpt(column)} holds no id. Give every document one.")
 
 
-def _descriptors(cell: Any, layout: Layout) -> list[str]:
+def descriptors_of(cell: Any, layout: Layout) -> list[str]:
+    """Give the descriptors in a cell, which is a list or a text that the delimiter separates."""
     if not cell:
         return []
     items = cell if isinstance(cell, list) else text_of(cell).split(layout.descriptor_delimiter)

@@ -1,6 +1,6 @@
 """Documents in memory: a DataFrame, a dict, or an iterable of rows or of `Document`s."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from lexsieve.data.document import Document
@@ -40,7 +40,7 @@ def _as_text(document: Document, source: MemorySource, number: int) -> Document:
     return replace(document, id=name, fields=fields)
 
 
-def _with_fields(document: Document, wanted: tuple[str, ...]) -> Document:
+def _with_fields(document: Document, wanted: Sequence[str]) -> Document:
     if not wanted:
         return document
     names = filter(None, (find_column(document.fields, [name]) for name in wanted))

@@ -1,0 +1,203 @@
+"""An experiment from its checks to its saved study: what `run` and `tune` share."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import psutil
+
+from lexsieve.core.errors import LexsieveError
+from lexsieve.core.inputs import paths_in
+from lexsieve.core.locks import locked
+from lexsieve.core.manifest import fingerprint
+from lexsieve.core.settings import Given
+from lexsieve.core.unused import refuse_unused
+from lexsieve.core.workers import Workers, worker_count
+from lexsieve.corpus.corpus import Corpus
+from lexsieve.data.layout import Layout
+from lexsieve.data.readers.datasets import Dataset
+from lexsieve.engines.base import Engine
+from lexsieve.evaluation.comparison import Comparison
+from lexsieve.evaluation.decision import USUAL_DEPTH, Decision, Unjudged
+from lexsieve.evaluation.evaluator import TOP, Evaluator, Scored
+from lexsieve.evaluation.gate import check_gate_has_rival
+from lexsieve.evaluation.grades import check_grades
+from lexsieve.experiment.grid import Cell, cells_of, variants_of
+from lexsieve.experiment.output import Output
+from lexsieve.experiment.placement import check_apart
+from lexsieve.experiment.rewriters import REWRITERS, save_rewriters
+from lexsieve.experiment.runner import Runner
+from lexsieve.experiment.saved_study import check_keeps_fitted, save_study
+from lexsieve.experiment.stale import remove_stale
+from lexsieve.experiment.study import Study
+from lexsieve.experiment.topic_set import TopicSet
+from lexsieve.experiment.unused import unused_in_study
+from lexsieve.rewriting.expression import Variant
+from lexsieve.rewriting.resource import Cache
+
+FITTED = "Fitted: these settings were chosen on these very topics, so the score is optimistic."
+Limits = Callable[[Corpus, TopicSet], None]  # raises for input that is too small or too large
+
+
+@dataclass(frozen=True)
+class Result:
+    """A finished experiment, with all that its report needs."""
+
+    comparison: Comparison
+    study: Study  # as it was saved
+    cells: list[Cell]
+    corpus: Corpus
+    output: Output
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A study whose input has passed every check, whose documents are tagged, and whose cells are fitted."""
+
+    study: Study
+    decision: Decision
+    corpus: Corpus
+    topics: TopicSet
+    cells: list[Cell]
+    output: Output
+    runner: Runner
+    cache: Cache
+
+    def cell(self, variant: Variant) -> Cell:
+        """Make one more fitted cell, on the first engine."""
+        cell = Cell.of(self.study, self.cells[0].engine, variant)
+        cell.rewriter.fit(self.corpus, cache=self.cache)
+        return cell
+
+    def finish(self, scored: dict[str, Scored], note: str = "") -> Result:
+        """Compare the runs, and save the study and its Rewriters."""
+        queries, qrels = self.topics.queries, self.topics.qrels
+        controlled = self.cells if self.study.controls else []
+        comparison = Comparison(
+            scored,
+            list(queries),
+            self.decision,
+            queries,
+            only_relevant_judged=qrels is not None and qrels.are_all_relevant,
+            controls={cell.name: own for cell in controlled if (own := cell.controls())},
+            control_runs=frozenset(cell.name for cell in self.cells if cell.is_control),
+            note=note,
+        )
+        save_rewriters(self.cells, self.output.folder)
+        saved = save_study(self.study, self.corpus, self.topics, self.output)
+        return Result(comparison, saved, self.cells, self.corpus, self.output)
+
+
+@contextmanager
+def run_study(
+    study: Study, given: Given, engines: list[Engine], out: Path, workers: Workers
+) -> Iterator[Result]:
+    """Score every cell of a study. Its folder is held until the block ends."""
+    check_gate_has_rival(study, len(variants_of(study)))
+    check_keeps_fitted(study, out)
+    with prepared(study, given, engines, out, workers) as experiment:
+        scored = experiment.runner.score_all(experiment.cells)
+        yield experiment.finish(scored, FITTED if study.fitted else "")
+
+
+@contextmanager
+def prepared(
+    study: Study,
+    given: Given,
+    engines: list[Engine],
+    out: Path,
+    workers: Workers,
+    also_writes: Sequence[str] = (),
+    check_limits: Limits = lambda corpus, topics: None,
+) -> Iterator[Experiment]:
+    """Check a study, quickest checks first, then tag it and fit its cells.
+
+    `given` has the settings that the caller gave, as opposed to a study file. The folder is held
+    until the block ends.
+    """
+    if bool(study.documents) == bool(study.dataset):
+        raise LexsieveError("give either documents, with --topics and --qrels, or --dataset.")
+    cells = cells_of(study, engines)
+    dataset = Dataset(study.dataset) if study.dataset else None
+    topics = TopicSet.of(study, dataset)
+    decision = _decision(study, topics)
+    refuse_unused(given, unused_in_study(study, cells, decision.judged))
+    corpus = _corpus(study, dataset, cells, workers)
+    if corpus.store is None:
+        check_apart(out, paths_in(study.documents))
+
+    with locked(out):
+        output = Output(out, paths_in(study.topics) + paths_in(study.qrels))
+        own = [*also_writes, *(path for cell in cells for path in (cell.index, cell.run_file))]
+        output.check_free([*own, REWRITERS])
+        with corpus.storing(out / "store") as corpus:
+            _check_corpus(study, cells, corpus)
+            topics = topics.matched_to(corpus.stored(), study)
+            check_limits(corpus, topics)
+        output.setting = _setting(study, decision, engines, corpus, topics)
+        remove_stale(output, corpus.stored().key, own, engines)
+        cache = Cache(out / REWRITERS)
+        for cell in cells:
+            cell.rewriter.fit(corpus, cache=cache)
+        runner = Runner(corpus, topics, decision, output)
+        yield Experiment(study, decision, corpus, topics, cells, output, runner, cache)
+
+
+def _decision(study: Study, topics: TopicSet) -> Decision:
+    """Without judgements only the top ten is compared, so no more is fetched by default."""
+    if not topics.qrels:
+        decision: Decision = study.part(Unjudged, depth=study.depth or TOP)
+        decision.check()
+        return decision
+    decision = study.part(Decision, depth=study.depth or USUAL_DEPTH)
+    decision.check()
+    check_grades(topics.qrels, decision.computed, decision.min_grade)
+    Evaluator(
+        topics.qrels, list(topics.queries), decision.computed, decision.min_grade
+    )  # has it them all?
+    return decision
+
+
+def _corpus(study: Study, dataset: Dataset | None, cells: list[Cell], workers: Workers) -> Corpus:
+    corpus = Corpus.of(
+        dataset or study.documents, study.part(Layout), tagger=study.tagger, workers=workers
+    )
+    # The store is tagged in any case, for later studies. Its language matters only if tags are used.
+    uses_tags = study.fitted or any(cell.rewriter.needs_tags for cell in cells)
+    return replace(corpus, must_be_english=corpus.must_be_english and uses_tags)
+
+
+def _check_corpus(study: Study, cells: list[Cell], corpus: Corpus) -> None:
+    store = corpus.stored()
+    corpus.checked(study.rewrite_fields, any(cell.rewriter.fits_on_descriptors for cell in cells))
+    if study.expect_documents not in (None, len(store)):
+        raise LexsieveError(
+            f"found {len(store):,} documents, not {study.expect_documents:,}. Check the folders."
+        )
+    for engine in dict.fromkeys(cell.engine for cell in cells if cell.engine.memory_per_byte):
+        at_once = min(worker_count(corpus.workers), sum(cell.engine is engine for cell in cells))
+        each, total = engine.memory_per_byte * store.text_bytes(), psutil.virtual_memory().total
+        if each * at_once > total:
+            remedy = f"Give --workers {total // each}" if each <= total else "Use another --engine"
+            raise LexsieveError(
+                f"{engine.name} holds its indexes in memory, and would need {each * at_once / 1e9:,.1f} GB of "
+                f"this machine's {total / 1e9:,.1f}. {remedy}."
+            )
+
+
+def _setting(
+    study: Study, decision: Decision, engines: list[Engine], corpus: Corpus, topics: TopicSet
+) -> str:
+    """Give a key for all that the runs of one study have in common."""
+    shared = (
+        corpus.stored().key,
+        topics.queries,
+        decision.depth,
+        study.rewrite_fields,
+        study.keep_spelling,
+    )
+    if study.fitted:  # the runs of its cross-validation belong to it, whatever their parameters
+        return fingerprint(shared)
+    searching = [(each.name, each.index_settings(), each.search_settings()) for each in engines]
+    return fingerprint(shared, searching, study.query_variant)

@@ -1,0 +1,144 @@
+"""Takes each cell from text to scores, reusing what is still valid."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, as_completed
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from lexsieve.core.manifest import fingerprint
+from lexsieve.core.progress import log, progress
+from lexsieve.core.workers import threads, worker_count
+from lexsieve.corpus.corpus import Corpus
+from lexsieve.corpus.shard import TaggedShard
+from lexsieve.data.qrels import SCHEMA, Qrels
+from lexsieve.data.run_files import run_parts, trec_blocks
+from lexsieve.engines.base import Batch
+from lexsieve.engines.index import Index
+from lexsieve.evaluation.decision import USUAL_DEPTH, Decision
+from lexsieve.evaluation.evaluator import Evaluator, Scored
+from lexsieve.experiment.grid import Cell
+from lexsieve.experiment.output import Output
+from lexsieve.experiment.topic_set import TopicSet
+from lexsieve.rewriting.rewriter import Rewriter
+
+NO_JUDGEMENTS = Qrels(pl.DataFrame(schema=SCHEMA))
+Advance = Callable[[int], None]  # moves a progress bar
+
+
+class Runner:
+    def __init__(
+        self, corpus: Corpus, topics: TopicSet, decision: Decision, output: Output
+    ) -> None:
+        self._corpus, self._topics, self._decision, self._output = corpus, topics, decision, output
+        self.depth = decision.depth or USUAL_DEPTH
+        self.evaluator = self._evaluator(topics.qrels or NO_JUDGEMENTS)
+        self._stopped = threading.Event()
+
+    def score_all(self, cells: Sequence[Cell]) -> dict[str, Scored]:
+        """Index, search and score the cells, each on a thread of its own."""
+        steps = len(self._corpus.stored().manifest.shards) + 1
+        baselines: dict[str, Future[Scored]] = {}
+        futures = {}
+        with (
+            progress("Indexing and searching", steps * len(cells)) as advance,
+            threads(worker_count(self._corpus.workers)) as pool,
+        ):
+            try:
+                for cell in self._longest_first(cells):
+                    futures[cell.name] = pool.submit(
+                        self._score, cell, baselines.get(cell.group), advance
+                    )
+                    baselines.setdefault(cell.group, futures[cell.name])
+                for future in as_completed(futures.values()):
+                    future.result()
+            except BaseException:
+                self._stopped.set()
+                for cell in cells:
+                    cell.engine.close()
+                raise
+        for baseline in baselines.values():
+            if not baseline.result().hits.any():
+                log.warning(
+                    "The baseline has no hits at all. Check that the topics are this collection's."
+                )
+        return {cell.name: futures[cell.name].result() for cell in cells}
+
+    def index(
+        self, cell: Cell, folder: Path | None = None, advance: Advance = lambda steps: None
+    ) -> Index:
+        """Build a cell's index in its own folder or this one, unless it is there already."""
+        rewriter = cell.rewriter
+        for_queries = {
+            "variant": str(rewriter.expression),
+            "query_variant": str(rewriter.query_expression),
+            "tagger": rewriter.tagger_name,
+            "keep_spelling": rewriter.keep_spelling,
+        }
+        key = fingerprint(self._corpus.stored().key, rewriter.text_key)
+        batches = self._batches(cell, advance)
+        return Index.reuse_or_build(
+            cell.engine, for_queries, key, batches, folder or self._output.folder / cell.index
+        )
+
+    def _longest_first(self, cells: Sequence[Cell]) -> Sequence[Cell]:
+        """Put new indexes ahead of those that may be reused, unless they must wait for a baseline."""
+        if not self._decision.judged:
+            return cells
+        return sorted(cells, key=lambda cell: (self._output.folder / cell.index).exists())
+
+    def _score(self, cell: Cell, baseline: Future[Scored] | None, advance: Advance) -> Scored:
+        index = self.index(cell, advance=advance)
+        run = self._run_file(cell, index)
+        evaluator = self.evaluator
+        if not self._decision.judged:
+            standard = baseline.result() if baseline else evaluator.score(run_parts(run))
+            evaluator = self._evaluator(self._top_tens(standard))
+        scored = evaluator.score(run_parts(run))
+        advance(1)
+        return replace(scored, size=index.manifest.size, group=cell.group)
+
+    def _evaluator(self, qrels: Qrels) -> Evaluator:
+        return Evaluator(
+            qrels, list(self._topics.queries), self._decision.computed, self._decision.min_grade
+        )
+
+    def _top_tens(self, baseline: Scored) -> Qrels:
+        """Make judgements in which the baseline's top tens are the relevant documents."""
+        topic = pl.lit(pl.Series(list(self._topics.queries))).gather("number")
+        grade = pl.lit(self._decision.min_grade, pl.Float64)
+        return Qrels(baseline.top.select(topic.alias("topic"), "doc", grade=grade))
+
+    def _batches(self, cell: Cell, advance: Advance) -> Iterator[Batch]:
+        work = partial(_batch, cell.rewriter, cell.engine.wants_fields)
+        if isinstance(self._corpus.workers, str) and cell.rewriter.is_portable:
+            batches = self._corpus.map(work)
+        else:  # each core has a cell already
+            batches = map(work, self._corpus.stored())
+        for batch in batches:
+            if self._stopped.is_set():
+                raise InterruptedError
+            yield batch
+            advance(1)
+
+    def _run_file(self, cell: Cell, index: Index) -> Path:
+        topics = self._topics
+        texts = cell.rewriter.transform_queries(list(topics.queries.values()))
+        queries = dict(zip(topics.queries, texts, strict=True))
+        searching = cell.engine.search_settings(), list(queries.items()), self.depth, topics.own_ids
+        key = fingerprint(index.manifest.key, searching, cell.name)
+        if not self._output.holds(cell.run_file, key):
+            parts = index.run(cell.engine, queries, self.depth, topics.own_ids)
+            self._output.write(cell.run_file, trec_blocks(parts, cell.name), key)
+        return self._output.folder / cell.run_file
+
+
+def _batch(rewriter: Rewriter, with_fields: bool, shard: TaggedShard) -> Batch:
+    text = rewriter.transform_shard(shard)
+    fields = text.fields() if with_fields else None
+    return Batch(
+        shard.catalogue.ids, text.contents(), text.word_counts(), text.descriptors(), fields
+    )

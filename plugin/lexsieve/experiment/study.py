@@ -1,0 +1,72 @@
+"""The settings of a study, which are also the keys of a study file, and of a comparison of runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from lexsieve.core.settings import INPUT, VARIANTS, Files, arguments_section
+from lexsieve.corpus.settings import Tagging
+from lexsieve.data.layout import Layout, QrelsLayout, RunLayout, TopicLayout
+from lexsieve.engines.registry import EngineChoice
+from lexsieve.evaluation.decision import Decision
+from lexsieve.rewriting.settings import QueryVariant, Rewriting
+
+DEFAULT_VARIANTS = ("FT", "FT+NP", "NP", "N", "JJ", "RB", "VB")
+QrelsFiles = Annotated[Files, INPUT("The judgements. Repeat it for more files.", "FILE")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TestCollection(Tagging, QrelsLayout, TopicLayout, Layout):
+    """Documents, topics and judgements."""
+
+    documents: Annotated[
+        Files, INPUT("Files, folders, a tagged store, or a study file.", "DOCS")
+    ] = field(default=(), kw_only=False)
+    topics: Annotated[
+        Files, INPUT("The topics, or a query log. Repeat it for more files.", "FILE")
+    ] = ()
+    qrels: QrelsFiles = ()
+    dataset: Annotated[str | None, INPUT("An ir_datasets id, instead of files.", "ID")] = None
+    restrict_qrels: Annotated[
+        bool, INPUT("Drop judgements of absent documents, and topics left with none.")
+    ] = False
+    expect_documents: Annotated[
+        int | None, INPUT("Stop unless the collection has this many documents.", "N")
+    ] = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study(EngineChoice, Decision, Rewriting, TestCollection):
+    """All that decides a study's results. `run` takes one in place of documents."""
+
+    variants: Annotated[
+        Sequence[str],
+        VARIANTS(
+            f"The variants, baseline first. The default is {','.join(DEFAULT_VARIANTS)}.", "A,B"
+        ),
+    ] = DEFAULT_VARIANTS
+    controls: Annotated[
+        bool, VARIANTS("Test each reduced variant against pruning and chance at the same size.")
+    ] = False
+    query_variant: QueryVariant = None
+    fitted: Annotated[
+        bool, Parameter(help="Whether tune chose these settings on these topics.", parse=False)
+    ] = False
+
+
+@dataclass(frozen=True)
+class RunSet(Decision, RunLayout, QrelsLayout, TopicLayout):
+    """Runs from any system, and how they are to be compared."""
+
+    runs: Annotated[
+        Files, INPUT("The runs, baseline first. Python also takes a dict of them by name.", "RUN")
+    ]
+    qrels: QrelsFiles
+    topics: Annotated[Files, INPUT("Average over these topics only.", "FILE")] = field(
+        default=(), kw_only=True
+    )
+
+
+Study.__doc__ = f"{Study.__doc__}\n\n{arguments_section(Study)}"

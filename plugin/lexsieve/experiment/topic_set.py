@@ -1,0 +1,117 @@
+"""A study's topics and judgements, lined up with each other and with the documents."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import polars as pl
+
+from lexsieve.core.errors import LexsieveError, some
+from lexsieve.core.progress import log
+from lexsieve.corpus.store import Store
+from lexsieve.data.ids import trec_id, trec_ids
+from lexsieve.data.qrels import Qrels
+from lexsieve.data.readers.datasets import Dataset
+from lexsieve.data.readers.pairs.qrels import read_qrels
+from lexsieve.data.readers.topics.reader import read_topics
+from lexsieve.evaluation.matching import aligned_ids, judged_queries, possibly_judged
+from lexsieve.experiment.study import Study
+
+
+@dataclass(frozen=True)
+class TopicSet:
+    queries: dict[str, str]  # by topic
+    qrels: Qrels | None
+    own_ids: tuple[str, ...] = ()  # the topics that are documents, and must not find themselves
+
+    @classmethod
+    def of(cls, study: Study, dataset: Dataset | None) -> Self:
+        """Read the topics, keeping those that have judgements if any do."""
+        if study.topics:
+            topics = read_topics(
+                study.topics,
+                study.topic_fields,
+                study.encoding,
+                study.clean_topics,
+                study.topic_columns,
+            )
+        elif dataset:
+            topics = dataset.topics(study.topic_fields, study.clean_topics)
+        else:
+            raise LexsieveError("a study needs topics. Give --topics.")
+        if study.qrels:
+            return cls(
+                *judged_queries(
+                    topics, read_qrels(study.qrels, study.encoding, study.qrels_columns)
+                )
+            )
+        if dataset and dataset.has_qrels:
+            return cls(*judged_queries(topics, dataset.qrels()))
+        log.warning("Without --qrels, variants are only compared with the baseline's top tens.")
+        return cls(topics.queries, None)
+
+    def matched_to(self, store: Store, study: Study) -> Self:
+        """Spell the judged ids as the documents do, and find the queries that are documents."""
+        matched = self
+        if self.qrels:
+            qrels = _against_collection(self.qrels, store, study)
+            judged = set(qrels.topics)
+            queries = {topic: query for topic, query in self.queries.items() if topic in judged}
+            if not queries:
+                raise LexsieveError(
+                    "--restrict-qrels leaves no topic. Check that the judgements are this collection's."
+                )
+            matched = replace(self, queries=queries, qrels=qrels)
+        return replace(matched, own_ids=tuple(matched._queries_that_are_documents(store)))
+
+    def _queries_that_are_documents(self, store: Store) -> list[str]:
+        """Find the topics that have the id and the text of a document, unless that is judged relevant."""
+        wanted = set(self.queries)
+        if self.qrels:
+            is_own_answer = (pl.col("topic") == pl.col("doc")) & (pl.col("grade") > 0)
+            wanted -= set(self.qrels.table.filter(is_own_answer)["topic"])
+        found = []
+        for entry in store.manifest.shards:
+            if wanted.isdisjoint(trec_ids(pl.Series(store.catalogue(entry).ids))):
+                continue
+            for document in store.shard(entry).documents():
+                if (name := trec_id(document.id)) in wanted:
+                    *_, body = document.fields.values()
+                    if self.queries[name].split() in (document.text.split(), body.split()):
+                        found.append(name)
+        if found:
+            log.warning(
+                "%d queries are documents of the collection, and do not find themselves.",
+                len(found),
+            )
+        return found
+
+
+def _against_collection(qrels: Qrels, store: Store, study: Study) -> Qrels:
+    shards = (trec_ids(pl.Series(store.catalogue(entry).ids)) for entry in store.manifest.shards)
+    present = {name for ids in shards for name in possibly_judged(ids, qrels)}
+    qrels = aligned_ids(qrels, present)
+    judged = qrels.table["doc"].unique(maintain_order=True).to_list()
+    absent = [name for name in judged if name not in present]
+    if len(absent) == len(judged):
+        raise LexsieveError(
+            f"no document that {qrels.source} judges is in the collection: it has {some(judged)}, and the "
+            f"collection {some(store.catalogue(store.manifest.shards[0]).ids)}. Check that they belong together."
+        )
+    if study.restrict_qrels:
+        table = qrels.table.filter(pl.col("doc").is_in(list(present))).filter(
+            pl.col("grade").max().over("topic") >= study.min_grade
+        )
+        log.warning(
+            "%d of %d topics have a relevant document in the collection.",
+            table["topic"].n_unique(),
+            len(qrels.topics),
+        )
+        return Qrels(table, qrels.source)
+    if absent:
+        log.warning(
+            "%d of %d judged documents are not in the collection (%s). Relevant ones count as missed.",
+            len(absent),
+            len(judged),
+            some(absent),
+        )
+    return qrels

@@ -1,0 +1,33 @@
+"""Which of a call's options would have no effect."""
+
+from collections.abc import Sequence
+
+from lexsieve.core.settings import declared
+from lexsieve.core.unused import Unused, unless
+from lexsieve.corpus.corpus import unused_for_stores
+from lexsieve.engines.registry import EngineChoice
+from lexsieve.experiment.grid import Cell
+from lexsieve.experiment.study import Study
+from lexsieve.rewriting.descriptors import Descriptors
+from lexsieve.rewriting.unused import unused_without
+
+
+def unused_in_study(study: Study, cells: Sequence[Cell], judged: bool) -> Unused:
+    needed = {kind for cell in cells for kind in cell.rewriter.needs}
+    if study.fitted:  # tune tries the documents' descriptors
+        needed.add(Descriptors)
+    unused = unused_for_stores(study.documents) | unused_without(needed)
+    for name in ("encoding", *declared(EngineChoice)):  # the topics and the index use these too
+        unused.pop(name, None)
+    has_reduced = any(cell.rewriter.expression.is_reduced() for cell in cells)
+    return {
+        **unused,
+        **unless(not study.dataset, "with --dataset", "doc_format", "leave_out", "id_field"),
+        **unless(study.topics or study.qrels or not study.dataset, "with --dataset", "encoding"),
+        **unless(study.topics, "without --topics", "topic_columns"),
+        **unless(study.qrels, "without --qrels", "qrels_columns"),
+        **unless(
+            judged, "without --qrels", "min_grade", "tolerance", "min_saving", "restrict_qrels"
+        ),
+        **unless(has_reduced, "unless a variant keeps only some categories", "controls"),
+    }

@@ -1,0 +1,65 @@
+"""Writes a Comparison's page, its charts, and the pairs that are left to judge."""
+
+import platform
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from lexsieve import __version__
+from lexsieve.core.progress import log
+from lexsieve.corpus.corpus import Corpus
+from lexsieve.evaluation.comparison import Comparison
+from lexsieve.experiment.grid import Cell
+from lexsieve.experiment.output import REPORT, UNJUDGED, Output
+from lexsieve.reports.cases import cases_of
+from lexsieve.reports.charts import chart_files
+from lexsieve.reports.data import unjudged_csv
+from lexsieve.reports.evidence import gather_evidence
+from lexsieve.reports.page import to_html
+
+
+def write_report(
+    comparison: Comparison,
+    output: Output,
+    to_repeat: str,
+    corpus: Corpus | None,
+    cells: Sequence[Cell],
+    pdf: bool,
+) -> None:
+    """Write the report of any comparison.
+
+    `to_repeat` tells the reader how to get it again. With a corpus the page shows documents, and with
+    cells also what their variants dropped.
+    """
+    charts = chart_files(comparison, ["svg", "pdf"] if pdf else ["svg"])
+    for name, content in charts.items():
+        output.write(f"charts/{name}", content)
+    output.remove(lambda name, _: name.startswith("charts/") and Path(name).name not in charts)
+
+    unjudged = output.free_name(UNJUDGED)
+    output.remove(lambda name, _: name.startswith(Path(UNJUDGED).stem) and name != unjudged)
+    output.write(unjudged, unjudged_csv(comparison))
+    if unjudged != UNJUDGED:
+        log.warning(
+            "%s is among the judgements, so the pairs left to judge are in %s.", UNJUDGED, unjudged
+        )
+
+    cases = cases_of(comparison)
+    evidence = gather_evidence(
+        comparison, cases, corpus, {cell.name: cell.rewriter for cell in cells}
+    )
+    output.write(
+        REPORT, to_html(comparison, cases, evidence, charts, to_repeat, _versions(corpus, cells))
+    )
+    log.info("Report: %s", output.folder / REPORT)
+
+
+def _versions(corpus: Corpus | None, cells: Sequence[Cell]) -> dict[str, str]:
+    versions = {
+        "lexsieve": __version__,
+        "Python": platform.python_version(),
+        "ir_measures": version("ir_measures"),
+    }
+    if corpus and cells:
+        versions["tagger"] = corpus.stored().manifest.tagger_identity
+    return versions | {cell.engine.name: cell.engine.description() for cell in cells}

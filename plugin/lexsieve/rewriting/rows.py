@@ -1,0 +1,139 @@
+"""Rewritten documents as the rows that other indexers take."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from lexsieve.core.errors import LexsieveError, unknown
+from lexsieve.core.inputs import Inputs
+from lexsieve.core.workers import Workers
+from lexsieve.corpus.corpus import Corpus
+from lexsieve.corpus.shard import TaggedShard
+from lexsieve.data.document import Document
+from lexsieve.engines.opensearch.bodies import DESCRIPTORS, ORIGINAL
+from lexsieve.io.values import Row
+from lexsieve.rewriting.descriptors import Descriptors, assigned_by
+
+if TYPE_CHECKING:
+    from lexsieve.rewriting.rewriter import Rewriter
+
+FORMATS = ("contents", "jsonl", "bulk")
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What the rows look like."""
+
+    format: str
+    keep_original: bool = False
+
+    def __post_init__(self) -> None:
+        if self.format not in FORMATS:
+            raise unknown("format", self.format, FORMATS)
+        if self.keep_original and not self.is_whole:
+            raise LexsieveError("--keep-original adds fields. Give --format jsonl or bulk.")
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the input's own rows pass through. They are then a feed, in which ids may recur."""
+        return self.format != "contents"
+
+
+class _Texts(NamedTuple):
+    """One shard's result, with an item for each document."""
+
+    ids: list[str]
+    fields: list[dict[str, str]]
+    descriptors: list[dict[str, str]] | None
+
+
+def rewritten_rows(
+    rewriter: "Rewriter", documents: Inputs, shape: Shape, workers: Workers, fits: bool = False
+) -> Iterator[Row]:
+    """Check the documents now, and give their rows lazily.
+
+    With `fits`, the Rewriter is first fitted on these same documents.
+    """
+    rows = _checked_then_rows(rewriter, documents, shape, workers, fits)
+    next(rows)
+    return rows
+
+
+def _checked_then_rows(
+    rewriter: "Rewriter", documents: Inputs, shape: Shape, workers: Workers, fits: bool
+) -> Iterator[Any]:
+    """Yield None once the checks have passed, and then the rows. Any temporary store lasts as long."""
+    layout: dict[str, Any] = {}
+    if shape.is_whole:
+        layout["text_fields"] = rewriter.text_fields or rewriter.rewrite_fields
+    if rewriter.fitted.tagger and not rewriter.reads_descriptors:
+        # New documents need not have the descriptors that those of the collection had.
+        layout |= {"descriptor_field": None, "descriptor_delimiter": ";"}
+    corpus = rewriter.corpus_of(
+        documents, workers, "keep" if shape.is_whole else "refuse", **layout
+    )
+    with ExitStack() as stack:
+        if fits and rewriter.learns:
+            corpus = stack.enter_context(
+                (corpus.held() if shape.is_whole else corpus).stored_for_now()
+            )
+            rewriter.fit(corpus)
+        else:
+            is_new = not rewriter.fitted.tagger
+            corpus = corpus.checked(rewriter.rewrite_fields, rewriter.reads_descriptors and is_new)
+        yield None
+        yield from _rows(rewriter, corpus, shape)
+
+
+def _rows(rewriter: "Rewriter", corpus: Corpus, shape: Shape) -> Iterator[Row]:
+    corpus, originals = corpus.with_documents() if shape.is_whole else (corpus, iter(()))
+    for texts in corpus.map(partial(_texts, rewriter, shape.is_whole), rewriter.is_portable):
+        if shape.is_whole:
+            pairs = zip(islice(originals, len(texts.ids)), texts.fields, strict=True)
+            rows = [_changed(rewriter, *pair, shape.keep_original) for pair in pairs]
+        else:
+            rows = [
+                {"id": name, **fields} for name, fields in zip(texts.ids, texts.fields, strict=True)
+            ]
+        for row, added in zip(rows, texts.descriptors or (), strict=False):
+            own = row.get(DESCRIPTORS) or []
+            row[DESCRIPTORS] = list(
+                dict.fromkeys([*(own if isinstance(own, list) else [own]), *added])
+            )
+        for name, row in zip(texts.ids, rows, strict=True):
+            if shape.format == "bulk":
+                row.pop("_id", None)
+                yield {"index": {"_id": name}}
+            yield row
+
+
+def _texts(rewriter: "Rewriter", by_field: bool, shard: TaggedShard) -> _Texts:
+    text = rewriter.transform_shard(shard)
+    descriptors = text.descriptors()
+    if (
+        not descriptors
+        and rewriter.descriptor_model
+        and (model := rewriter.resource(Descriptors).model)
+    ):
+        descriptors = assigned_by(model, shard)
+    fields = (
+        text.fields(as_written=True)
+        if by_field
+        else [{"contents": each} for each in text.contents()]
+    )
+    return _Texts(shard.catalogue.ids, fields, descriptors)
+
+
+def _changed(
+    rewriter: "Rewriter", document: Document, fields: dict[str, str], keep_original: bool
+) -> Row:
+    row = dict(document.as_row())
+    for name, text in fields.items():
+        if rewriter.rewrites(name) and (text or document.fields.get(name)):  # a null stays one
+            if keep_original:
+                row[name + ORIGINAL] = row.get(name)
+            row[name] = text
+    return row
