@@ -142,7 +142,7 @@ def test_quotes_and_brackets_that_are_just_text(here):
         ("id,text\n1,a\n```\n", "line 3: one cell"),
         ("id,text\n1,a, b\n", "line 2: 3 cells under 2 headings"),
         (jsonl({"id": 1, "stuff": "x"}), "--text-fields"),
-        (gzip.compress(BEIR.encode())[:-12], "cut short"),
+        (gzip.compress(BEIR.encode(), mtime=0)[:-12], "cut short"),
         (b"\x89PNG" + bytes(100), "not a text file|--encoding"),
         ("", "no text"),
     ],
