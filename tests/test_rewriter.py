@@ -54,7 +54,7 @@ def contents(rows):
 @settings(max_examples=12)
 @given(expressions, st.sampled_from([1, 5, 7, 24]), st.sampled_from([(), ("text",)]))
 @example("PRUNE(0.5)", 5, ())
-@example("FT+DESC", 7, ("text",))
+@example("PRUNE(0.5,lead=1)+DESC", 7, ("text",))
 def test_every_route_gives_the_indexed_text(here, expression, batch_size, rewrite_fields):
     out, options = here / f"out{next(FOLDERS)}", {"rewrite_fields": rewrite_fields}
     if "DESC" in expression:
@@ -79,6 +79,13 @@ def test_every_route_gives_the_indexed_text(here, expression, batch_size, rewrit
     fitted = lexsieve.Rewriter(expression, **options, **engine).fit(ROWS)
     assert [text for batch in batches for text in contents(fitted.transform(batch))] == indexed
 
+    def words(rows):  # each field has its own copies, so the words are the same in another order
+        return [sorted(f"{row['title']} {row['text']}".split()) for row in rows]
+
+    expected = [sorted(text.split()) for text in indexed]
+    assert (
+        words(lexsieve.rewrite(ROWS, study=out, format="jsonl"))[1:] == expected[1:]
+    )  # the first keeps its spelling
     fields, rows = ["title", "text"], [row | {"docno": row["id"]} for row in ROWS]
     for transformer in (
         pyterrier.Rewriter(study=out, fields=fields),
@@ -90,9 +97,7 @@ def test_every_route_gives_the_indexed_text(here, expression, batch_size, rewrit
             for start in starts
             for row in transformer.transform_iter(rows[start : start + batch_size])
         ]
-        # Each field has its own copies, so the words are the same in another order.
-        words = [sorted(f"{row['title']} {row['text']}".split()) for row in changed]
-        assert words == [sorted(text.split()) for text in indexed]
+        assert words(changed) == expected
 
 
 def test_a_variant_that_learns_is_never_fitted_on_a_batch():

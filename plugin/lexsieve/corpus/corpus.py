@@ -29,7 +29,8 @@ from lexsieve.data.readers.documents.reader import read_documents
 from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY, load_tagger, pool_for
 
 Result = TypeVar("Result")
-LANGUAGE_SAMPLE = 8  # shards
+LANGUAGE_SAMPLE = 8  # shards of a store
+STREAM_SAMPLE = 500  # documents, where only the language is in question
 
 
 @dataclass(frozen=True)
@@ -149,24 +150,28 @@ class Corpus:
             return self
         if self.is_repeatable and throughout:
             with muted():
-                self._check_documents(self.documents(), fields, descriptors)
+                documents = self.documents()
+                self._check_documents(documents, documents, fields, descriptors)
             return self
         corpus, ahead = self.with_documents()
-        first = islice(sharded(ahead), 1)
-        self._check_documents(
-            (each for shard in first for each in shard.documents()), fields, descriptors
-        )
+        sample = ahead if fields or descriptors else islice(ahead, STREAM_SAMPLE)
+        self._check_documents(sample, (), fields, descriptors)
         return corpus
 
     def _check_documents(
-        self, documents: Iterator[Document], fields: Collection[str], descriptors: bool
+        self,
+        start: Iterable[Document],
+        rest: Iterable[Document],
+        fields: Collection[str],
+        descriptors: bool,
     ) -> None:
-        first = list(islice(sharded(documents), 1))
+        """Check the first shard that `start` gives, together with all of `rest`."""
+        first = list(islice(sharded(start), 1))
         if self.must_be_english:
             require_english(first)
         present = {name for shard in first for name in shard.field_names}
         has_descriptors = any(any(shard.catalogue.descriptors) for shard in first)
-        for document in documents:
+        for document in rest:
             present.update(document.fields)
             has_descriptors = has_descriptors or bool(document.descriptors)
         _check_contents(present, fields, descriptors and not has_descriptors)

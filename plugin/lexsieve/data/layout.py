@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from lexsieve.core.settings import LAYOUT, Settings
 
@@ -38,6 +38,13 @@ class Layout(Encoding):
         str, LAYOUT("What separates descriptors within a cell.", "TEXT", show_default=True)
     ] = ";"
     keep_markup: Annotated[bool, LAYOUT("Read HTML and XML tags in a text as words.")] = False
+
+
+# The settings under which documents need not have descriptors.
+ANY_DESCRIPTORS: dict[str, Any] = {
+    "descriptor_field": None,
+    "descriptor_delimiter": Layout.descriptor_delimiter,
+}
 
 
 @dataclass(frozen=True, kw_only=True)

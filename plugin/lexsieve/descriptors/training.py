@@ -117,7 +117,7 @@ class Trainer:
         """Predict each document's descriptors, best first, by a model that never saw its own."""
         if len(self._labelled) < MIN_TO_CROSS_FIT:
             raise LexsieveError(
-                "too few documents have descriptors to learn DESC from. Give --descriptor-model."
+                "too few documents have descriptors to learn from. Give --descriptor-model."
             )
         documents = len(self._examples)
         assigned: list[list[str]] = [[] for _ in range(documents)]

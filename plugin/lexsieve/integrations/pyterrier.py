@@ -16,7 +16,7 @@ from lexsieve.core.workers import Workers
 from lexsieve.corpus.corpus import Corpus
 from lexsieve.corpus.shard import TaggedShard
 from lexsieve.data.document import Document
-from lexsieve.data.layout import Layout
+from lexsieve.data.layout import ANY_DESCRIPTORS, Layout
 from lexsieve.data.readers.documents.columns import descriptors_of
 from lexsieve.experiment.rewriters import saved_rewriter
 from lexsieve.integrations.ir_measures import DFI, LevelP, LevelR
@@ -110,12 +110,7 @@ class Rewriter(_Stage):
 
     def _corpus(self, documents: Iterator[Document]) -> Corpus:
         # Retrieved documents recur, and `fields` has chosen the text already.
-        made = {
-            "text_fields": (),
-            "id_field": None,
-            "descriptor_field": None,
-            "descriptor_delimiter": ";",
-        }
+        made = {"text_fields": (), "id_field": None, **ANY_DESCRIPTORS}
         return self.rewriter.corpus_of(documents, self._workers, "keep", **made)
 
 

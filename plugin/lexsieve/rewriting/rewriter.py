@@ -1,6 +1,7 @@
 """The Rewriter: a variant with all that it needs, and the one way to rewritten text."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -76,12 +77,12 @@ class Rewriter(RewriterSettings):
             cache: What other Rewriters have learnt, to be reused where it is the same.
         """
         corpus = documents if isinstance(documents, Corpus) else self.corpus_of(documents, workers)
-        with corpus.stored_for_now() as stored:
-            stored.checked(self.rewrite_fields, self.fits_on_descriptors)
-            self.fitted.tagger = stored.tagger
+        with corpus.stored_for_now() if self.learns else nullcontext(corpus) as corpus:
+            corpus.checked(self.rewrite_fields, self.fits_on_descriptors)
+            self.fitted.tagger = corpus.tagger
             for kind in self.learns:
-                key = fingerprint(__version__, kind.name, stored.stored().key, kind.inputs(self))
-                self.fitted.resources[kind] = (cache or Cache()).get(kind, key, stored, self)
+                key = fingerprint(__version__, kind.name, corpus.stored().key, kind.inputs(self))
+                self.fitted.resources[kind] = (cache or Cache()).get(kind, key, corpus, self)
         return self
 
     def transform(

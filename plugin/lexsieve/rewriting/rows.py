@@ -13,6 +13,8 @@ from lexsieve.core.workers import Workers
 from lexsieve.corpus.corpus import Corpus
 from lexsieve.corpus.shard import TaggedShard
 from lexsieve.data.document import Document
+from lexsieve.data.layout import ANY_DESCRIPTORS, Layout
+from lexsieve.data.readers.documents.columns import find_columns
 from lexsieve.engines.opensearch.bodies import DESCRIPTORS, ORIGINAL
 from lexsieve.io.values import Row
 from lexsieve.rewriting.descriptors import Descriptors, assigned_by
@@ -67,11 +69,14 @@ def _checked_then_rows(
 ) -> Iterator[Any]:
     """Yield None once the checks have passed, and then the rows. Any temporary store lasts as long."""
     layout: dict[str, Any] = {}
-    if shape.is_whole:
-        layout["text_fields"] = rewriter.text_fields or rewriter.rewrite_fields
+    if shape.is_whole and not rewriter.text_fields:
+        # A field of an unusual name is read only if it is named. The usual ones are all read, as
+        # those that stay untouched still bear on the others.
+        usual = find_columns(Layout(), rewriter.rewrite_fields).text
+        if len(usual) < len(rewriter.rewrite_fields):
+            layout["text_fields"] = rewriter.rewrite_fields
     if rewriter.fitted.tagger and not rewriter.reads_descriptors:
-        # New documents need not have the descriptors that those of the collection had.
-        layout |= {"descriptor_field": None, "descriptor_delimiter": ";"}
+        layout |= ANY_DESCRIPTORS  # new documents need not have those that the collection had
     corpus = rewriter.corpus_of(
         documents, workers, "keep" if shape.is_whole else "refuse", **layout
     )
