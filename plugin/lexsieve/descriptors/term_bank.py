@@ -24,9 +24,10 @@ from lexsieve.descriptors.features.units import Units
 from lexsieve.descriptors.model import DescriptorModel, ModelManifest, Rule
 from lexsieve.descriptors.models.rules import NO_UNIT, Rules
 from lexsieve.descriptors.models.single_term import SingleTerm
-from lexsieve.io import rows
+from lexsieve.io.delimited import header_delimiter, table_rows
 from lexsieve.io.source import Source
 from lexsieve.io.spreadsheet import typed_text
+from lexsieve.io.values import find_column, plain, text_of
 from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY
 
 COLUMNS = [
@@ -123,14 +124,14 @@ def _rule_table(rules: Sequence[Rule], conditions: Array, names: Sequence[str]) 
 
 def _read_rules(source: Source) -> tuple[list[int], list[Rule]]:
     """Read a term bank's rows, giving the line of each and its rule."""
-    delimiter = rows.header_delimiter(source, _is_header)
+    delimiter = header_delimiter(source, _is_header)
     if not delimiter:
         raise source.error(
             None, "neither a model's folder nor a term bank with the columns descriptor and unit."
         )
     lines, rules = [], []
-    for line, row in rows.table_rows(source, delimiter, _is_header):
-        cells = {rows.plain(name): typed_text(rows.text_of(value)) for name, value in row.items()}
+    for line, row in table_rows(source, delimiter, _is_header):
+        cells = {plain(name): typed_text(text_of(value)) for name, value in row.items()}
         lines.append(line)
         rules.append(_parse_rule(cells, source, line))
     if not rules:
@@ -139,7 +140,7 @@ def _read_rules(source: Source) -> tuple[list[int], list[Rule]]:
 
 
 def _is_header(columns: Sequence[str]) -> bool:
-    return all(rows.find_column(columns, [name]) for name in ("descriptor", "unit"))
+    return all(find_column(columns, [name]) for name in ("descriptor", "unit"))
 
 
 def _parse_rule(cells: Mapping[str, str], source: Source, line: int) -> Rule:

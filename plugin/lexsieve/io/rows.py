@@ -10,23 +10,8 @@ from lexsieve.io.json_rows import is_json, json_rows, json_value, rows_within
 from lexsieve.io.memory import MemorySource
 from lexsieve.io.parquet import ParquetFrame
 from lexsieve.io.source import Source
-from lexsieve.io.values import IsHeader, Row, Rows, find_column, plain, text_of
+from lexsieve.io.values import IsHeader, Rows
 from lexsieve.io.workbook import workbook_rows
-
-__all__ = [
-    "AnySource",
-    "Row",
-    "find_column",
-    "frame_of",
-    "header_delimiter",
-    "memory_rows",
-    "named_rows",
-    "opened",
-    "plain",
-    "table_rows",
-    "text_of",
-    "whole_value",
-]
 
 AnySource = Source | MemorySource
 

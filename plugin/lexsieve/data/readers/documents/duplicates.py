@@ -15,7 +15,7 @@ Repeats = Literal["refuse", "keep", "first"]
 
 
 def without_repeats(
-    placed: Iterable[tuple[Document, Origin | str, int]], repeats: Repeats = "refuse"
+    placed: Iterable[tuple[Document, Origin, int]], repeats: Repeats = "refuse"
 ) -> Iterator[Document]:
     """Apply a policy on repeated ids to documents, each given with its origin and line.
 
@@ -26,7 +26,7 @@ def without_repeats(
         yield from (document for document, _, _ in placed)
         return
     exact, different = 0, 0
-    origins: dict[Origin | str, int] = {}
+    origins: dict[Origin, int] = {}
     with _scratch_database() as seen:
         seen.execute("PRAGMA cache_size = -16000")  # kilobytes
         seen.execute("CREATE TABLE ids (id PRIMARY KEY, content, origin, line) WITHOUT ROWID")
@@ -41,8 +41,8 @@ def without_repeats(
                 "SELECT * FROM ids WHERE id=?", [key]
             ).fetchone()
             if first != content and repeats == "refuse":
-                here, there = _as_origin(origin), _as_origin(list(origins)[first_origin])
-                raise here.error(
+                there = list(origins)[first_origin]
+                raise origin.error(
                     line,
                     f"the id {excerpt(document.id)} belongs to another document, at {there.unit} "
                     f"{first_line} of {there.name}. Give each its own id.",
@@ -55,10 +55,6 @@ def without_repeats(
         log.warning("Skipped %d exact repeat(s) of a document.", exact)
     if different:
         log.warning("Skipped %d document(s) whose id an earlier document has.", different)
-
-
-def _as_origin(origin: Origin | str) -> Origin:
-    return Origin(origin) if isinstance(origin, str) else origin
 
 
 @contextmanager
