@@ -6,6 +6,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from lexsieve.core.progress import log
 from lexsieve.io.source import MAX_RECORD, Source
 from lexsieve.io.values import IsHeader, Rows, plain
 
@@ -56,9 +57,16 @@ def cells(source: Source, delimiter: str) -> Cells:
         return
     lines = (text + "\n" for _, text in source.lines())
     reader = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)
-    line = 1
+    line, has_warned = 1, False
     try:
         for row in reader:
+            if reader.line_num > line and not has_warned and _holds_rows(row, delimiter):
+                has_warned = True
+                log.warning(
+                    "Lines %d to %d of %s look like rows, but a quote joins them into one. "
+                    "If they are rows, close the quote on line %d.",
+                    *(line, reader.line_num, source.name, line),
+                )
             if any(map(str.strip, row)):
                 yield line, row
             line = reader.line_num + 1
@@ -66,6 +74,13 @@ def cells(source: Source, delimiter: str) -> Cells:
         raise source.error(
             line, f"broken quoting ({error}). Double each quote in a quoted cell."
         ) from None
+
+
+def _holds_rows(row: list[str], delimiter: str) -> bool:
+    """Tell whether each further line of a row has a whole row's delimiters, unspaced as in no prose."""
+    further_lines = filter(None, delimiter.join(row).split("\n")[1:])
+    widths = {line.count(delimiter) - line.count(f"{delimiter} ") + 1 for line in further_lines}
+    return len(row) > 1 and widths == {len(row)}
 
 
 def _quotes_its_cells(head: str) -> bool:

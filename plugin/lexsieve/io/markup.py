@@ -38,8 +38,13 @@ COMMENT_OR_DECLARATION = re.compile(
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 SCRIPT_OR_STYLE = re.compile(
-    r"<(script|style)(?:\s[^<>]*+)?(?<!/)>.*?(?:(?P<end></\1\s*+>)|\Z)", re.IGNORECASE | re.DOTALL
+    r"""(?P<opening><(?P<name>script|style)(?:\s[^<>]*+)?(?<!/)>)
+    (?P<content>(?:[^<]++|<(?!/?(?P=name)[\s>]))*+)
+    (?P<end></(?P=name)\s*+>)?""",
+    re.IGNORECASE | re.VERBOSE,
 )
+OPENS_CODE = re.compile(r"\s*+(<!|/[/*]|(var|let|const|function)\b)|[^<]{0,200}?([{=]|\w\()")
+IN_SENTENCE = re.compile(r"(?<=\w )<\w+>[ .,]")
 TITLE = re.compile(r"<title(?:\s[^<>]*+)?>((?:(?!</?title\b).)*+)</title\s*+>", re.I | re.DOTALL)
 BREAK = "\0"  # where a block's tag was. Elsewhere too, a NUL is white space
 
@@ -64,8 +69,7 @@ def _without_tags(original: str) -> str:
     end_tags = set(END_TAG.findall(original))
     closed = end_tags | set(map(str.lower, end_tags))
     text = CDATA.sub(r"\1", original)
-    # A page may be cut short in a script, but prose may just mention <script>.
-    text = SCRIPT_OR_STYLE.sub(lambda code: BREAK if code["end"] or closed else code[0], text)
+    text = _without_code(text, may_be_page=bool(closed))
     text = COMMENT_OR_DECLARATION.sub("", text)
     is_markup = text != original or any(
         _is_tag(tag, closed, among_markup=False) for tag in TAG.finditer(text)
@@ -81,6 +85,20 @@ def _without_tags(original: str) -> str:
 
     blocks = TAG.sub(replacement, text).split(BREAK)
     return "\n\n".join(filter(None, map(str.strip, blocks)))
+
+
+def _without_code(text: str, may_be_page: bool) -> str:
+    """Remove scripts and styles. A page may be cut short in one, but prose may just mention one."""
+
+    def replacement(element: re.Match[str]) -> str:
+        if element["end"]:
+            return BREAK
+        is_mentioned = IN_SENTENCE.match(text, element.start())
+        if may_be_page and not is_mentioned and OPENS_CODE.match(element["content"]):
+            return BREAK
+        return element["opening"] + _without_code(element["content"], may_be_page)
+
+    return SCRIPT_OR_STYLE.sub(replacement, text)
 
 
 def _is_tag(tag: re.Match[str], closed: set[str], among_markup: bool) -> bool:

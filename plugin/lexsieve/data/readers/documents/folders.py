@@ -78,7 +78,9 @@ def document_files(
         else _of_one_format(name, list(_recognised(candidates, layout)))
     )
     if skipped := sorted({str(name / file) for file in visible} - {file.name for file in files}):
-        log.warning("Skipped %d file(s) that hold no documents: %s", len(skipped), some(skipped))
+        log.warning(
+            "Skipped %d file(s) that seem not to be documents: %s", len(skipped), some(skipped)
+        )
     return files
 
 
@@ -111,4 +113,13 @@ def _of_one_format(folder: str, files: list[DocumentFile]) -> list[DocumentFile]
     if len(examples) > 1:
         remedy = "Name the document files, or skip the others with --leave-out."
         raise InputError(folder, None, f"mixed formats ({some(examples.values())}). {remedy}")
+    others = [file.name for file in files if file.format in WHOLE_FILE]
+    may_be_metadata = not examples.keys() & {"trec", "smart"}
+    if may_be_metadata and len(others) > len(data):
+        raise InputError(
+            folder,
+            None,
+            f"the documents may be the rows of {some(file.name for file in data)}, or the files "
+            f"{some(others)}. Skip the one kind or the other with --leave-out.",
+        )
     return data
