@@ -29,15 +29,6 @@ def _character(found: re.Match[str]) -> str:
     return DISK_ENTITIES.get(entity) or html5.get(entity[1:], entity)
 
 
-def pieces(markup: str) -> Iterator[tuple[str, str]]:
-    """Yield each tag, as `name` or `/name`, with the text after it. The first has the name ''."""
-    before, *parts = MARKUP.split(markup)
-    yield "", before
-    slashes, names, texts = parts[0::4], parts[1::4], parts[3::4]
-    for slash, name, text in zip(slashes, names, texts, strict=True):
-        yield (slash + name).lower() if name else "", text
-
-
 def elements(source: Source, names: str, must_close: bool) -> Iterator[tuple[int, str, str]]:
     """Yield the line, attributes and content of each top-level element whose name matches `names`."""
     boundary = re.compile(rf"<(/?)({names})(\s[^<>]*+)?>", re.IGNORECASE)

@@ -23,8 +23,9 @@ from lexsieve.data.readers.documents.columns import (
 )
 from lexsieve.data.readers.documents.reader import read_documents
 from lexsieve.data.readers.topics.fields import FIELDS
-from lexsieve.data.readers.topics.reader import queries_of
+from lexsieve.data.readers.topics.reader import read_topics
 from lexsieve.data.topics import Topics
+from lexsieve.io.decoding import decoded_page
 from lexsieve.io.values import Row, find_column, text_of
 
 TITLES = (*TITLE_NAMES, "pagetitle", "documenttitle")
@@ -62,8 +63,11 @@ class Dataset:
         with self._reading("queries"):
             queries = list(self._dataset.queries_iter())
         rows = [self._topic_row(query, fields) for query in queries]
-        numbered = enumerate(self._usable(rows), 1)
-        return Topics(queries_of(numbered, fields, self.name, clean, {}), self.name)
+        try:
+            topics = read_topics(list(self._usable(rows)), fields, clean_topics=clean)
+        except InputError as error:
+            raise InputError(self.name, None, error.problem) from None
+        return Topics(topics.queries, self.name)
 
     def qrels(self) -> Qrels:
         with self._reading("qrels"):
@@ -207,10 +211,7 @@ def _default_text(item: Any) -> str:
 def _plain(value: Any) -> Any:
     """Turn a field's value into text or a list of it: a page is decoded, a section is its text."""
     if isinstance(value, bytes):
-        try:
-            return value.decode()
-        except UnicodeDecodeError:
-            return value.decode("cp1252", "replace")  # the web's own fallback
+        return decoded_page(value)
     if hasattr(value, "text"):
         return " ".join(filter(None, [getattr(value, "title", ""), value.text]))
     return list(map(_plain, value)) if isinstance(value, list | tuple) else value

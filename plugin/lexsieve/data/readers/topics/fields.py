@@ -19,9 +19,9 @@ ID_NAMES = (
 LOOSE_QUERY_NAMES = names("keyword keywords term terms search phrase q utterance rawutterance")
 FIELDS = {
     "title": (
-        *names("title query querytext text contents question"),
+        "title",
         *QUERY_NAMES,
-        *names("questiontext topictitle requesttext"),
+        *names("questiontext text contents topictitle requesttext"),
     ),
     "desc": names("desc description question topicdescription"),
     "narr": names("narr narrative topicnarrative"),
@@ -30,6 +30,7 @@ FIELDS = {
     "def": names("def definitions"),
     "dom": names("dom domain"),
 }
+EXPLICIT_QUERY_NAMES = (*QUERY_NAMES, "questiontext")
 TEXT_NAMES = (*(name for known in FIELDS.values() for name in known), *LOOSE_QUERY_NAMES)
 COUNT_NAMES = names(
     "count counts searches frequency freq querycount searchcount totalsearches numsearches "

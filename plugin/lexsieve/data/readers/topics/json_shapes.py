@@ -5,7 +5,7 @@ from typing import Any
 
 from lexsieve.core.errors import some
 from lexsieve.data.readers.roles import TOPIC_NAMES, Roles, names
-from lexsieve.data.readers.topics.fields import ID_NAMES, TEXT_NAMES
+from lexsieve.data.readers.topics.fields import FIELDS, ID_NAMES, TEXT_NAMES
 from lexsieve.io.memory import MemorySource, is_nested
 from lexsieve.io.origin import Origin
 from lexsieve.io.rows import AnySource, whole_value
@@ -54,7 +54,11 @@ def _records(value: Row) -> Iterator[Row]:
         name: dict(enumerate(cells)) if isinstance(cells, list) else cells
         for name, cells in value.items()
     }
-    if not all(isinstance(cells, dict) for cells in columns.values()):
+    are_columns = (
+        isinstance(cells, dict) and not find_column(map(str, cells), FIELDS["title"])
+        for cells in columns.values()
+    )
+    if not all(are_columns):
         yield value
         return
     for key in next(iter(columns.values())):

@@ -3,14 +3,15 @@
 import html
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from lexsieve.core.progress import log
 from lexsieve.data.readers.roles import Roles
 from lexsieve.data.readers.topics.fields import FIELDS, ID_NAMES, shortest_text
 from lexsieve.io.json_rows import is_json
-from lexsieve.io.sgml import CDATA, MARKUP, elements, pieces, unescape
+from lexsieve.io.markup import INLINE, NEEDS_NO_END, without_markup
+from lexsieve.io.sgml import CDATA, MARKUP, elements, unescape
 from lexsieve.io.source import Source
 from lexsieve.io.values import Row, Rows, find_column, plain
 
@@ -22,11 +23,13 @@ LABELS |= {
     "dom": "Domain",
 }
 KNOWN_NAMES = {*ID_NAMES, *chain.from_iterable(FIELDS.values())}
+FORMATTING = INLINE | NEEDS_NO_END
 ID_TAGS = (*ID_NAMES, "docno", "no", "nr")
 OTHER_ID = re.compile(r".*(id|no|nr|num|number)|q|n")
 TREC_TOPIC = re.compile(r"<(top|topic)[\s>]", re.IGNORECASE)
 ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 LANGUAGE = re.compile(r"^[a-z]{1,3}-")  # as in CLEF's <EN-title>
+MOST_INDENT = 200
 OWN_TEXT = "text"  # the name of what is in the topic but in none of its elements
 
 
@@ -122,11 +125,11 @@ def _attributes(text: str) -> Row:
 
 
 def _parts(markup: str) -> Row:
-    """Collect the text of each element. One that is never closed ends at the next tag, as in TREC."""
-    tags = list(pieces(CDATA.sub(lambda section: html.escape(section[1]), markup)))
-    closed = {tag[1:] for tag, _ in tags if tag.startswith("/")}
+    """Collect the text of each element. One that is never closed ends at the next, as in TREC."""
+    markup = CDATA.sub(lambda section: html.escape(section[1]), markup)
+    closed = {tag[2].lower() for tag in MARKUP.finditer(markup) if tag[1]}
     texts, enclosing, unclosed = defaultdict[str, list[str]](list), dict[str, None](), ""
-    for tag, text in tags:
+    for tag, text in _pieces(markup, closed):
         if tag.startswith("/"):
             enclosing.pop(tag[1:], None)
             unclosed = ""
@@ -144,6 +147,38 @@ def _parts(markup: str) -> Row:
     return {name: _plain_text(name, text) for name, text in parts.items()}
 
 
+def _pieces(markup: str, closed: set[str]) -> Iterator[tuple[str, str]]:
+    """Yield each tag that starts or ends a field, as `name` or `/name`, with the text after it."""
+    field, position, inner = "", 0, set[str]()
+    for tag in MARKUP.finditer(markup):
+        name = (tag[2] or "").lower()
+        if name in inner if tag[1] else _is_within(field, tag, closed):
+            inner.add(name)
+            continue
+        yield field, markup[position : tag.start()]
+        field, position, inner = (tag[1] or "") + name, tag.end(), set()
+    yield field, markup[position:]
+
+
+def _is_within(field: str, tag: re.Match[str], closed: set[str]) -> bool:
+    """Tell whether an opening tag or a comment belongs to a field's text, and starts no other."""
+    name = (tag[2] or "").lower()
+    if not field or field.startswith("/") or _is_id_element(field, ID_TAGS):
+        return False
+    if not name or name in FORMATTING:
+        return True
+    is_child = field in closed and name in closed
+    if is_child or _is_known(name) or not _is_known(field):
+        return False
+    text_before = tag.string[max(tag.start() - MOST_INDENT, 0) : tag.start()]
+    starts_line = text_before.rstrip(" \t").endswith("\n")
+    return not starts_line
+
+
+def _is_known(name: str) -> bool:
+    return plain(LANGUAGE.sub("", name)) in KNOWN_NAMES or name in ID_TAGS
+
+
 def _usual_name(name: str, siblings: Row) -> str:
     """Strip the language from an element's name, unless the topic has it in several."""
     bare = LANGUAGE.sub("", name)
@@ -156,7 +191,7 @@ def _usual_name(name: str, siblings: Row) -> str:
 def _plain_text(name: str, text: str) -> str:
     if name in LABELS:
         text = re.sub(rf"^\s*{LABELS[name]}\s*:", "", text, flags=re.IGNORECASE)
-    text = unescape(text)
+    text = without_markup(text)
     if re.search(r"</[a-zA-Z]\w*>", text):  # ARQMath's questions are escaped HTML
-        text = unescape(" ".join(between for _, between in pieces(text)))
+        text = without_markup(text)
     return text.strip()

@@ -3,10 +3,10 @@
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lexsieve.core.errors import InputError, LexsieveError, excerpt, some, unknown
 from lexsieve.core.inputs import InMemory, Inputs, listed
@@ -14,11 +14,18 @@ from lexsieve.core.progress import log
 from lexsieve.data.ids import id_of_query, trec_id
 from lexsieve.data.readers.roles import Roles
 from lexsieve.data.readers.smart import is_smart, smart_rows
-from lexsieve.data.readers.topics.fields import COUNT, FIELDS, ID_NAMES, count_of
+from lexsieve.data.readers.topics.fields import (
+    COUNT,
+    EXPLICIT_QUERY_NAMES,
+    FIELDS,
+    ID_NAMES,
+    count_of,
+)
 from lexsieve.data.readers.topics.lines import line_rows
 from lexsieve.data.readers.topics.markup import is_markup, markup_rows
 from lexsieve.data.readers.topics.tables import table_rows
 from lexsieve.data.topics import Topics
+from lexsieve.io.markup import without_markup
 from lexsieve.io.memory import MemorySource, listed_inputs
 from lexsieve.io.origin import Origin
 from lexsieve.io.source import Source
@@ -37,6 +44,13 @@ class _Topic(NamedTuple):
     query: str
     fields: list[str]  # those of the chosen fields that it has
     asked: float | None  # None where a repeat is not one more search
+
+
+class _Input(NamedTuple):
+    origin: Origin
+    rows: Rows
+    is_smart: bool
+    is_plain: bool  # its markup has been removed already
 
 
 def read_topics(
@@ -65,8 +79,9 @@ def read_topics(
         raise LexsieveError("no topics. Give a file of them, or the topics themselves.")
     queries, topics, names = dict[str, str](), list[_Topic](), []
     for item in inputs:
-        with _opened(item, encoding, roles, fields) as (origin, numbered, smart):
-            own = list(_topics(numbered, fields, origin, clean_topics))
+        with _opened(item, encoding, roles, fields) as opened:
+            own = list(_topics(opened, fields, clean_topics))
+        origin = opened.origin
         own = _without_total(own, origin.name)
         queries = _added(queries, own, origin)
         topics += own
@@ -79,17 +94,7 @@ def read_topics(
             "%s is a log of %d distinct queries. Each counts once, however often it was asked.",
             *(name, len(queries)),
         )
-    return Topics(queries, name, smart, counts)
-
-
-def queries_of(
-    numbered: Rows, fields: Sequence[str], source: str, clean: bool, earlier: dict[str, str]
-) -> dict[str, str]:
-    """Add the queries of these rows to the `earlier` ones, by id."""
-    topics = list(_topics(numbered, fields, Origin(source), clean))
-    queries = _added(earlier, topics, Origin(source))
-    _refuse_unused(fields, topics, source)
-    return queries
+    return Topics(queries, name, opened.is_smart, counts)
 
 
 def cleaned(text: str) -> str:
@@ -101,17 +106,18 @@ def cleaned(text: str) -> str:
 @contextmanager
 def _opened(
     item: str | InMemory, encoding: str | None, roles: Roles, fields: Sequence[str]
-) -> Iterator[tuple[Origin, Rows, bool]]:
-    """Open an input, and give its origin, its rows, and whether it has SMART's layout."""
+) -> Iterator[_Input]:
+    """Open a file or data in memory as rows of topics."""
     if isinstance(item, str):
         with Source(item, encoding) as source:
-            yield source, _file_rows(source, roles, fields), is_smart(source)
+            yield _file_input(source, roles, fields)
         return
     given = item.data if isinstance(item.data, Topics) else None
     memory = (
         MemorySource(given.rows(), given.source) if given else MemorySource(item.data, IN_MEMORY)
     )
-    yield memory, table_rows(memory, roles) or iter([]), bool(given and given.smart)
+    rows = table_rows(memory, roles, fields) or iter([])
+    yield _Input(memory, rows, is_smart=bool(given and given.smart), is_plain=given is not None)
 
 
 def _times_asked(topics: list[_Topic]) -> dict[str, float]:
@@ -122,13 +128,14 @@ def _times_asked(topics: list[_Topic]) -> dict[str, float]:
     return asked
 
 
-def _file_rows(source: Source, roles: Roles, fields: Sequence[str]) -> Rows:
+def _file_input(source: Source, roles: Roles, fields: Sequence[str]) -> _Input:
     if is_smart(source):
         roles.check_unused(source, "SMART's layout")
-        return _smart_rows(source)
+        return _Input(source, _smart_rows(source), is_smart=True, is_plain=False)
     if is_markup(source, roles):
-        return markup_rows(source, roles, fields)
-    return table_rows(source, roles) or line_rows(source, roles)
+        return _Input(source, markup_rows(source, roles, fields), is_smart=False, is_plain=True)
+    rows = table_rows(source, roles, fields) or line_rows(source, roles)
+    return _Input(source, rows, is_smart=False, is_plain=False)
 
 
 def _smart_rows(source: Source) -> Rows:
@@ -138,13 +145,21 @@ def _smart_rows(source: Source) -> Rows:
             yield line, {"id": row["id"], "query": query}
 
 
-def _topics(numbered: Rows, fields: Sequence[str], source: Origin, clean: bool) -> Iterator[_Topic]:
-    fields, blank = tuple(fields) or ("title",), 0
-    for line, row in numbered:
+def _topics(opened: _Input, fields: Sequence[str], clean: bool) -> Iterator[_Topic]:
+    source, fields = opened.origin, tuple(fields) or ("title",)
+    blank, with_markup = 0, 0
+    for line, row in opened.rows:
         id_column, text_columns = _columns(tuple(row), fields)
-        texts = [_first_text(row, choices) for choices in text_columns]
+        try:
+            texts = [_first_text(row, choices, _query_text) for choices in text_columns]
+        except ValueError as error:
+            raise source.error(line, str(error)) from None
         query = _joined(texts)
         name = trec_id(text_of(row[id_column]).strip()) if id_column else id_of_query(query)
+        if ("<" in query or "&" in query) and not opened.is_plain:
+            texts = list(map(without_markup, texts))
+            written, query = query, _joined(texts)
+            with_markup += int(query != written)
         if not query and not id_column and any(text_columns):
             blank += 1
             continue
@@ -165,6 +180,8 @@ def _topics(numbered: Rows, fields: Sequence[str], source: Origin, clean: bool) 
         yield _Topic(line, name, query, present, asked)
     if blank:
         log.warning("Skipped %d row(s) of %s that have no query.", blank, source.name)
+    if with_markup:
+        log.warning("Removed HTML or XML markup from %d topic(s) of %s.", with_markup, source.name)
 
 
 def _without_total(topics: list[_Topic], source: str) -> list[_Topic]:
@@ -210,8 +227,23 @@ def _columns(
     return find_column(header, ID_NAMES), [list(filter(None, columns)) for columns in found]
 
 
-def _first_text(row: Row, columns: list[str]) -> str:
-    return next(filter(None, (text_of(row[column]).strip() for column in columns)), "")
+def _first_text(row: Row, columns: list[str], spell: Callable[[Any], str] = text_of) -> str:
+    return next(filter(None, (spell(row[column]).strip() for column in columns)), "")
+
+
+def _query_text(value: Any) -> str:
+    """Spell a field as text. Of an object, only the text counts, and ValueError says it has none."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list):
+        return " ".join(map(_query_text, value))
+    if not isinstance(value, dict) or len(value) < 2:
+        return text_of(value)
+    if key := find_column(value, (*EXPLICIT_QUERY_NAMES, *FIELDS["title"])):
+        return _query_text(value[key])
+    raise ValueError(
+        f"the query is an object of {some(value)}. Call the part to search for `text`."
+    )
 
 
 def _joined(texts: list[str]) -> str:

@@ -9,6 +9,7 @@ from lexsieve.data.readers.roles import DOC_NAMES, GRADE_NAMES, QUERY_NAMES, TOP
 from lexsieve.data.readers.topics.fields import (
     COUNT,
     COUNT_NAMES,
+    EXPLICIT_QUERY_NAMES,
     FIELDS,
     ID_NAMES,
     LOOSE_QUERY_NAMES,
@@ -24,13 +25,13 @@ KEYS = {"id": "_id", "query": "title", "count": COUNT}
 SAMPLE_ROWS = 1000
 
 
-def table_rows(source: AnySource, roles: Roles) -> Rows | None:
+def table_rows(source: AnySource, roles: Roles, fields: Sequence[str]) -> Rows | None:
     """Read a row for each topic, or return None if the file has no named columns."""
     is_header = partial(_is_header, source, roles)
     named = nested_rows(source, roles) or named_rows(source, is_header)
     if named and (index := _index_of_ids(source)):
         named = ((number, {"id": row[index], **row}) for number, row in named)
-    return named and _with_roles(source, with_turns(named), roles)
+    return named and _with_roles(source, with_turns(named), roles, fields)
 
 
 def _index_of_ids(source: AnySource) -> str | None:
@@ -60,13 +61,13 @@ def _is_header(source: AnySource, roles: Roles, columns: Sequence[str]) -> bool:
     return bool(find_column(filled, TEXT_NAMES if has_key else (*QUERY_NAMES, "keyword")))
 
 
-def _with_roles(source: Origin, numbered: Rows, roles: Roles) -> Rows:
+def _with_roles(source: Origin, numbered: Rows, roles: Roles, fields: Sequence[str]) -> Rows:
     """Put each row's id, query and count under the names that the reader of topics prefers."""
     sample = list(itertools.islice(numbered, SAMPLE_ROWS))
     header = list(dict.fromkeys(column for _, row in sample for column in row))
     if sample:
         roles.check_named(source, header)
-    found, hidden = _columns(header, [row for _, row in sample], roles)
+    found, hidden = _columns(header, [row for _, row in sample], roles, fields)
     is_listed_once = _is_judged(header) and "id" not in found
     for line, row in itertools.chain(sample, numbered):
         # In SQuAD's layout, the only title is an article's.
@@ -79,15 +80,21 @@ def _with_roles(source: Origin, numbered: Rows, roles: Roles) -> Rows:
         yield line, topic
 
 
-def _columns(header: list[str], sample: list[Row], roles: Roles) -> tuple[dict[str, str], set[str]]:
+def _columns(
+    header: list[str], sample: list[Row], roles: Roles, fields: Sequence[str]
+) -> tuple[dict[str, str], set[str]]:
     """Find the column of each role, and the columns that must not pass for an id or a query.
 
-    In a table that also holds documents, `id`, `title` and `text` may be the document's.
+    In a table that also holds documents, `id`, `title` and `text` may be the document's. In any
+    table, a column such as `query` comes before `title` and `text`, unless `fields` were chosen.
     """
     has_documents = _is_judged(header) or find_column(header, DOC_NAMES)
-    query_names: Sequence[str] = QUERY_NAMES
-    if not has_documents:
-        query_names = () if find_column(header, FIELDS["title"]) else LOOSE_QUERY_NAMES
+    titles = [column for column in header if find_column([column], FIELDS["title"])]
+    query_names: Sequence[str] = ()
+    if has_documents or (len(titles) > 1 and not fields):
+        query_names = EXPLICIT_QUERY_NAMES
+    elif not titles:
+        query_names = LOOSE_QUERY_NAMES
     count_names = () if find_column(header, DOC_NAMES) else COUNT_NAMES
     id_names = (*TOPIC_NAMES, *ID_NAMES) if has_documents else ID_NAMES
     found = roles.find(header, {"id": id_names, "query": query_names, "count": count_names})
