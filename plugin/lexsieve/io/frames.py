@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from lexsieve.io.origin import Origin
-from lexsieve.io.values import Rows, builtin_value, text_of
+from lexsieve.io.values import Rows, builtin_value, cell_text
 
 ROWS_AT_ONCE = 2000  # when each becomes a dict
 CELLS_AT_ONCE = 200_000  # of each column, when they stay in Polars
@@ -27,7 +27,7 @@ class Frame(ABC):
 
     @abstractmethod
     def texts(self, columns: Mapping[str, str]) -> pl.DataFrame:
-        """Give some columns as `text_of` would spell them. `columns` maps new names to old."""
+        """Give some columns as `cell_text` would spell them. `columns` maps new names to old."""
 
 
 class PolarsFrame(Frame):
@@ -130,5 +130,5 @@ def _pandas_text(column: Any) -> pl.Series:
 
 def _each_as_text(cells: list[Any]) -> pl.Series:
     if set(map(type, cells)) != {str}:
-        cells = [text_of(builtin_value(cell)) for cell in cells]
+        cells = [cell_text(builtin_value(cell)) for cell in cells]
     return pl.Series(cells, dtype=pl.String)

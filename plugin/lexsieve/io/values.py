@@ -57,6 +57,13 @@ def text_of(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def cell_text(value: Any) -> str:
+    """Spell what should be one value. Several keep their brackets, so as not to pass for one."""
+    if isinstance(value, str):
+        return value
+    return str(value) if isinstance(value, dict | list) and len(value) > 1 else text_of(value)
+
+
 def builtin_value(value: Any) -> Any:
     """Convert a value to Python's own types, with None for NaN, pd.NA and NaT, and text for keys."""
     if type(value) in PLAIN_TYPES:

@@ -30,7 +30,7 @@ DOC_NAMES = names(
     "docid docno documentid pid corpusid productid sku doc document passageid itemid articleid "
     "productuid did"
 )
-GRADE_NAMES = names("score relevance rel rating grade label judgement judgment escilabel")
+GRADE_NAMES = names("relevance rel rating grade label judgement judgment escilabel score")
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,10 @@ import re
 
 import polars as pl
 
+from lexsieve.data.readers.roles import DOC_NAMES, QUERY_NAMES, TOPIC_NAMES
 from lexsieve.io.delimited import cells
 from lexsieve.io.source import Source
+from lexsieve.io.values import find_column
 
 MOST_COLUMNS = 7
 NUMBER = r"[-+]?[\d.,]+"
@@ -33,8 +35,18 @@ def read_columns(source: Source, width: int | None = None) -> tuple[list[str], p
     if table.is_empty():
         raise source.error(None, "this file is empty. Check the path.")
     first = [cell for cell in table.drop("line").row(0) if cell]
-    is_header = len(first) >= 3 and not any(cell.lstrip("-+.")[:1].isdigit() for cell in first)
-    return (first, table[1:]) if is_header and len(table) > 1 else ([], table)
+    return (first, table[1:]) if len(table) > 1 and _is_header(first, table[1:]) else ([], table)
+
+
+def _is_header(first: list[str], rest: pl.DataFrame) -> bool:
+    """Tell whether the first line names the columns. Two words may also be two ids."""
+    if len(first) < 2 or any(cell.lstrip("-+.")[:1].isdigit() for cell in first):
+        return False
+    if len(first) > 2 or (
+        find_column(first, (*TOPIC_NAMES, *QUERY_NAMES)) and find_column(first, DOC_NAMES)
+    ):
+        return True
+    return not re.search(r"\d", "".join(first)) and rest["c0"].str.contains(r"\d").all()
 
 
 def _separator(head: str, width: int | None) -> str:
@@ -42,6 +54,8 @@ def _separator(head: str, width: int | None) -> str:
     lines = [line.strip() for line in head[:10_000].split("\n")]
     lines = [line for line in lines[:-1] or lines if line and not line.startswith("#")]
     widths = {width} if width else {3, 4}
+    if not width and all(re.fullmatch(r"[^\s;|,]+[;|,][^\s;|,]+", line) for line in lines):
+        widths = {2}
 
     tabbed_widths = {line.count("\t") + 1 for line in lines}
     if len(tabbed_widths) == 1 and tabbed_widths <= widths:

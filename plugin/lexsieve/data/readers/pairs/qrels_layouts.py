@@ -1,11 +1,14 @@
 """Tells which column is which in judgements without a header."""
 
+import re
 from itertools import pairwise
 
 import polars as pl
 
+from lexsieve.core.errors import some
 from lexsieve.core.progress import log
 from lexsieve.data.readers.pairs.checks import counts_ranks, holds, number, refuse_uneven, width_of
+from lexsieve.data.readers.roles import DOC_NAMES, QUERY_NAMES, TOPIC_NAMES
 from lexsieve.io.origin import Origin
 from lexsieve.io.values import find_column, plain
 
@@ -14,6 +17,9 @@ REMEDY = f"Give each column's role with {OPTION}, as in topic,-,doc,grade, or as
 SWAPPED = "This looks like a run: are the arguments swapped?"
 # An iteration, a round of judging or a subtopic: 0, Q0, 4.5, 12, or NTCIR's A.
 ITERATION = r"^(Q?\d{1,2}(\.\d+)?|[A-Z])$"
+NO_GRADE = re.compile(
+    r"|id|q0|index|unnamed\d*|split|doi|.*(text|title|name|url|date|time|comments?|notes?)"
+)
 HIGHEST_USUAL_GRADE = 10
 RANKS_PER_TOPIC = 10  # fewer may be grades that happen to count upwards
 
@@ -23,6 +29,8 @@ def recognise(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
     width, first_line = width_of(table), table["line"][0]
     if width not in (3, 4, 5):
         hint = f"{SWAPPED} " if width > 5 and table["c1"][0] == "Q0" else ""
+        if width == 2:
+            hint = f"If every line is a relevant pair, give {OPTION} topic,doc. "
         count = width if width < 7 else "7 or more"
         raise source.error(
             first_line, f"{count} column(s) fit no layout of judgements. {hint}{REMEDY}"
@@ -38,10 +46,20 @@ def recognise(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
 
 
 def check_header(source: Origin, header: list[str], found: dict[str, str]) -> None:
-    """Refuse a table whose grades would be a run's scores."""
-    if find_column(header, ["rank"]) and plain(found["grade"]) == "score":
+    """Refuse a table whose grades may be a run's scores."""
+    if plain(found["grade"]) != "score":
+        return
+    if find_column(header, ["rank"]):
         remedy = f"If not, give {OPTION} grade=NAME."
         raise source.error(None, f"it has ranks and scores. {SWAPPED} {remedy}")
+    if rivals := [name for name in header if name not in found.values() and _may_be_grade(name)]:
+        problem = f"the grade may be in {found['grade']} or in {some(rivals)}."
+        raise source.error(None, f"{problem} Name its column with {OPTION} grade=NAME.")
+
+
+def _may_be_grade(column: str) -> bool:
+    names_the_pair = find_column([column], (*TOPIC_NAMES, *QUERY_NAMES, *DOC_NAMES))
+    return not names_the_pair and not NO_GRADE.fullmatch(plain(column))
 
 
 def _lists_documents(table: pl.DataFrame, width: int) -> bool:

@@ -37,7 +37,7 @@ def _trec(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
         pl.col("c3").cast(pl.Float64, strict=False).is_null(),
         lambda row: f"the rank {excerpt(row['c3'])} is not a number. Ids hold no spaces. {REMEDY}",
     )
-    return table.select("line", topic="c0", doc="c2", score="c4")
+    return table.select("line", topic="c0", doc="c2", rank="c3", score="c4")
 
 
 def _three(source: Origin, table: pl.DataFrame) -> pl.DataFrame:

@@ -11,6 +11,7 @@ import polars as pl
 
 from lexsieve.core.errors import LexsieveError, excerpt, some
 from lexsieve.core.inputs import InMemory, Inputs, paths_in
+from lexsieve.core.progress import log
 from lexsieve.data.readers.pairs.checks import checked_numbers, may_repeat_pairs, number, refuse
 from lexsieve.data.readers.pairs.run_layouts import OPTION, recognise
 from lexsieve.data.readers.pairs.table import PAIR_NAMES, PairFormat, read_pairs
@@ -21,8 +22,10 @@ from lexsieve.io.memory import is_nested, is_row, listed_inputs
 from lexsieve.io.origin import Origin
 from lexsieve.io.rows import opened
 from lexsieve.io.source import Source
+from lexsieve.io.values import find_column
 
 HITS = pl.Schema({"topic": pl.String(), "doc": pl.String(), "score": pl.Float64()})
+FIRST_HITS = 2000  # enough to clear an ordinary run of doubt about its order
 FORMAT = PairFormat(
     OPTION,
     PAIR_NAMES
@@ -87,7 +90,15 @@ def _is_run(value: Any) -> bool:
         return True
     if isinstance(value, Mapping):
         return bool(value) and is_nested(value)
-    return isinstance(value, list | tuple) and any(map(is_row, value[:1]))
+    return isinstance(value, list | tuple) and any(map(_is_row_of_run, value[:1]))
+
+
+def _is_row_of_run(item: Any) -> bool:
+    """Tell a row of a whole run from a hit, which has only a document with its score or rank."""
+    if not is_row(item):
+        return False
+    hit_names = [name for role in ("doc", *FORMAT.values) for name in FORMAT.names[role]]
+    return not all(find_column([str(key)], hit_names) for key in getattr(item, "_fields", item))
 
 
 def _as_input(run: Any) -> str | InMemory:
@@ -116,7 +127,9 @@ def _scored(source: Origin, hits: pl.DataFrame) -> pl.DataFrame:
     role = "score" if "score" in hits.columns else "rank"
     values = checked_numbers(source, hits, role, math.inf)
     if role == "score":
-        return hits.with_columns(score=values)
+        scored = hits.with_columns(score=values)
+        _warn_of_order(source, scored)
+        return scored
     refuse(
         source,
         hits,
@@ -124,6 +137,31 @@ def _scored(source: Origin, hits: pl.DataFrame) -> pl.DataFrame:
         lambda row: f"rank {row['rank']} comes twice in a topic. Give each hit its own rank.",
     )
     return hits.with_columns(score=-values)
+
+
+def _warn_of_order(source: Origin, hits: pl.DataFrame) -> None:
+    """Say so if the scores never fall as the ranks rise, so that ordering by score undoes the ranks."""
+    if "rank" not in hits.columns or (_score_steps(hits.head(FIRST_HITS)) < 0).any():
+        return
+    steps = _score_steps(hits)
+    if steps.is_empty() or (steps < 0).any():
+        return
+    log.warning(
+        "The scores of %s %s. Its hits were ordered by score, as in trec_eval. To order them by "
+        "rank, give %s topic,-,doc,rank,-,- or, below a header, rank=NAME.",
+        source.name,
+        "rise with its ranks, as distances do"
+        if (steps > 0).any()
+        else "are all equal in each topic",
+        OPTION,
+    )
+
+
+def _score_steps(hits: pl.DataFrame) -> pl.Series:
+    """Give the change in score from each rank of a topic to the next."""
+    ranked = hits.select("topic", "score", number("rank")).sort("topic", "rank")
+    is_next_rank = (pl.col("topic") == pl.col("topic").shift()) & (pl.col("rank").diff() > 0)
+    return ranked.select(pl.col("score").diff().filter(is_next_rank)).to_series()
 
 
 def _refuse_repeats(source: Origin, hits: pl.DataFrame) -> None:

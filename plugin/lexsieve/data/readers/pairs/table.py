@@ -1,13 +1,13 @@
 """Tables with a row for each pair of topic and document, as judgements and runs both are."""
 
 import itertools
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
-from lexsieve.core.errors import LexsieveError, some
+from lexsieve.core.errors import LexsieveError, excerpt, some
 from lexsieve.core.progress import log
 from lexsieve.data.ids import id_of_query, trec_ids
 from lexsieve.data.readers.pairs.checks import (
@@ -18,13 +18,16 @@ from lexsieve.data.readers.pairs.checks import (
 from lexsieve.data.readers.pairs.columns import MOST_COLUMNS, read_columns
 from lexsieve.data.readers.roles import DOC_NAMES, QUERY_NAMES, SKIP, TOPIC_NAMES, Roles
 from lexsieve.io.delimited import header_delimiter
+from lexsieve.io.memory import MemorySource
 from lexsieve.io.origin import Origin
 from lexsieve.io.rows import AnySource, frame_of, named_rows, whole_value
 from lexsieve.io.source import Source
 from lexsieve.io.spreadsheet import QUOTED_FORMULA
-from lexsieve.io.values import Rows, find_column, plain, text_of
+from lexsieve.io.values import Row, Rows, cell_text, find_column, plain, text_of
 
 PAIR_NAMES = {"topic": TOPIC_NAMES, "query": QUERY_NAMES, "doc": (*DOC_NAMES, "id")}
+# A list or an object of several ids, as JSON, Python or numpy writes it.
+SEVERAL_IDS = r"""^[\[{]\s*(['"\[{].*[, ].*|[\d.]+[, ][\d., ]+)[\]}]$"""
 
 
 @dataclass(frozen=True)
@@ -78,11 +81,17 @@ def _table(source: AnySource, format: PairFormat, roles: Roles) -> pl.DataFrame:
 
     if (frame := frame_of(source)) and frame.header:
         found = _columns(source, frame.header, format, roles)
-        return _as_typed(frame.texts(found).with_row_index("line", 1))
+        return _as_typed(source, frame.texts(found).with_row_index("line", 1))
     if _is_nested(value := whole_value(source)):
         roles.check_unused(source, "data that is nested by topic")
         table = _text_table(["topic", "doc", format.values[0]], _nested_pairs(value, format))
         return table if isinstance(source, Source) else table.drop("line").with_row_index("line", 1)
+    if hits := _objects_by_topic(value, roles):
+        rows = (
+            (number if isinstance(source, MemorySource) else 0, hit)
+            for number, hit in enumerate(hits, 1)
+        )
+        return _named(source, rows, format, roles)
     if named := named_rows(source, is_table_header):
         return _named(source, named, format, roles)
     assert isinstance(source, Source)  # data in memory always has names
@@ -90,7 +99,16 @@ def _table(source: AnySource, format: PairFormat, roles: Roles) -> pl.DataFrame:
 
 
 def _is_header(columns: Sequence[str], format: PairFormat, roles: Roles) -> bool:
-    return not roles.absent_from(columns) and format.is_complete(roles.find(columns, format.names))
+    return not roles.absent_from(columns) and _suffice(
+        roles.find(columns, format.names), format, roles
+    )
+
+
+def _suffice(found: Collection[str], format: PairFormat, roles: Roles) -> bool:
+    """Tell whether these roles make pairs. They need no value if the user says that there is none."""
+    value = format.values[0]
+    waived = [value] if roles.by_name.get(value) == SKIP else []
+    return format.is_complete([*found, *waived])
 
 
 def _text_columns(source: Source, format: PairFormat, roles: Roles) -> pl.DataFrame:
@@ -126,7 +144,8 @@ def _unrecognised(source: Origin, columns: Collection[str], format: PairFormat) 
     return source.error(
         None,
         f"the columns {some(columns, 20)} are not recognised as {format.needs}. "
-        f"Name them with {format.option}, as in topic=NAME,doc=NAME,{format.values[0]}=NAME.",
+        f"Name them with {format.option}, as in topic=NAME,doc=NAME,{format.values[0]}=NAME, "
+        f"or with {format.values[0]}={SKIP} if there is none.",
     )
 
 
@@ -138,23 +157,44 @@ def _in_order(source: Origin, table: pl.DataFrame, order: Sequence[str], by: str
 
 
 def _is_nested(value: Any) -> bool:
-    """Tell whether JSON is {topic: {doc: value}} or {topic: [doc, …]}."""
+    """Tell whether JSON is {topic: {doc: value}}, {topic: [doc, …]} or {topic: [[doc, value], …]}."""
 
     def is_flat(documents: Any) -> bool:
         items = documents.values() if isinstance(documents, dict) else documents
         return isinstance(documents, dict | list) and {dict, list}.isdisjoint(map(type, items))
 
+    def is_paired(documents: Any) -> bool:
+        return isinstance(documents, list) and all(
+            isinstance(pair, list) and len(pair) == 2 and is_flat(pair) for pair in documents
+        )
+
     if not isinstance(value, dict) or find_column(value, DOC_NAMES):
         return False
-    return all(map(is_flat, value.values()))
+    return all(map(is_flat, value.values())) or all(map(is_paired, value.values()))
+
+
+def _objects_by_topic(value: Any, roles: Roles) -> list[Row]:
+    """List the rows of {topic: [{…}, …]}. Objects that name their own topic are merely wrapped."""
+    if not isinstance(value, dict) or not all(isinstance(each, list) for each in value.values()):
+        return []
+    objects = [(topic, item) for topic, items in value.items() for item in items]
+    if not objects or not all(isinstance(item, dict) for _, item in objects):
+        return []
+    found = roles.find(objects[0][1], PAIR_NAMES)
+    if "topic" in found or "query" in found:
+        return []
+    return [{"topic": topic, **item} for topic, item in objects]
 
 
 def _nested_pairs(topics: dict[str, Any], format: PairFormat) -> Iterator[tuple[Any, ...]]:
+    pairs: Iterable[Any]
     for topic, documents in topics.items():
-        if isinstance(documents, list):
-            pairs = [(doc, format.value_of_place(place)) for place, doc in enumerate(documents, 1)]
-        else:
+        if isinstance(documents, dict):
             pairs = documents.items()
+        elif documents and isinstance(documents[0], list):
+            pairs = documents
+        else:
+            pairs = [(doc, format.value_of_place(place)) for place, doc in enumerate(documents, 1)]
         yield from ((None, topic, text_of(doc), text_of(value)) for doc, value in pairs)
 
 
@@ -164,24 +204,41 @@ def _named(source: Origin, numbered: Rows, format: PairFormat, roles: Roles) -> 
         return _text_table(["topic", "doc", format.values[0]], iter([]))
     found = _columns(source, list(first[1]), format, roles)
     records = (
-        (line, *(text_of(row.get(column)) for column in found.values()))
+        (line, *(cell_text(row.get(column)) for column in found.values()))
         for line, row in itertools.chain([first], numbered)
     )
-    return _as_typed(_text_table(list(found), records))
+    return _as_typed(source, _text_table(list(found), records))
 
 
-def _as_typed(table: pl.DataFrame) -> pl.DataFrame:
-    """Strip each cell of white space, and of the quote that keeps it from being a formula."""
-    return table.with_columns(pl.col(pl.String).str.strip_chars().str.replace(QUOTED_FORMULA, "$1"))
+def _as_typed(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
+    """Strip each cell of white space and of a formula's guarding quote, and refuse a list of ids."""
+    table = table.with_columns(
+        pl.col(pl.String).str.strip_chars().str.replace(QUOTED_FORMULA, "$1")
+    )
+    _refuse_lists(source, table, "doc")
+    _refuse_lists(source, table, "topic" if "topic" in table.columns else "query")
+    return table
+
+
+def _refuse_lists(source: Origin, table: pl.DataFrame, role: str) -> None:
+    remedy = "Give each pair of topic and document a row, or write {topic: [doc, …]}."
+    refuse(
+        source,
+        table,
+        pl.col(role).str.contains(SEVERAL_IDS),
+        lambda row: f"the {role} {excerpt(row[role])} is several values. {remedy}",
+    )
 
 
 def _columns(source: Origin, header: list[str], format: PairFormat, roles: Roles) -> dict[str, str]:
     """Find each role's column, and refuse a header that lacks one."""
     roles.check_named(source, header)
     found = roles.find(header, format.names)
-    if not format.is_complete(found):
+    if not _suffice(found, format, roles):
         raise _unrecognised(source, header, format)
     if format.values[0] not in roles.by_name:
+        if any(role in found and role in roles.by_name for role in format.values):
+            found.pop(format.values[0], None)  # a rank that the user names outranks a score
         format.check_header(source, header, found)
     _warn_of_alternatives(source, header, found, format, roles)
     return found
