@@ -5,8 +5,10 @@ import gc
 import logging
 import os
 import signal
+import socket
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Sequence
 from typing import Any
@@ -75,8 +77,7 @@ def make_app() -> App:
 def main() -> None:
     """Set up the process, run the command, and exit."""
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    for kind in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(kind, _interrupt)
+    _handle_interrupts()
     # Our own threads share out the work, so the libraries' must not spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
@@ -149,12 +150,26 @@ def _failed_to(error: OSError) -> int:
     return _fail(f"{where}{error.strerror or error}. Put that right and run the command again.")
 
 
-def _interrupt(*_: object) -> None:
-    """Unwind and tidy up, but do not wait for a busy thread: the next run clears what is left."""
-    deadline = threading.Timer(GRACE_SECONDS, os._exit, [INTERRUPTED])
-    deadline.daemon = True
-    deadline.start()
-    raise KeyboardInterrupt
+def _handle_interrupts() -> None:
+    """Unwind and tidy up, but do not wait for a busy thread: the next run clears what is left.
+
+    The deadline has a thread of its own, because once Polars is loaded, Ctrl-C no longer wakes a
+    main thread that is waiting for another.
+    """
+    kinds = (signal.SIGINT, signal.SIGTERM)
+    receiver, sender = socket.socketpair()
+    sender.setblocking(False)
+    signal.set_wakeup_fd(sender.detach())  # which is sent the number of each signal
+    for kind in kinds:
+        signal.signal(kind, signal.default_int_handler)
+
+    def exit_after_grace() -> None:
+        while ord(receiver.recv(1)) not in kinds:
+            pass
+        time.sleep(GRACE_SECONDS)
+        os._exit(INTERRUPTED)
+
+    threading.Thread(target=exit_after_grace, daemon=True).start()
 
 
 def _fail(message: str) -> int:
