@@ -63,6 +63,12 @@ def test_a_folder_beyond_ascii_in_the_c_locale(here, engine_options):
     assert [run["mean"]["AP"] > 0 for run in runs.values()] == [True, True]
 
 
+def test_a_temporary_folder_whose_path_is_too_long_for_a_socket(here):
+    (temporary := here / ("t" * 110)).mkdir()
+    runs = here.results("run", *SAMPLE, "--variants", "FT", TMPDIR=str(temporary))
+    assert runs["FT"]["mean"]["AP"] > 0
+
+
 def bank_score(here, score):
     bank = here.write("bank.tsv", f"descriptor\tunit\tscore\nBees\thive\t{score}\n")
     return lexsieve.load_descriptor_model(bank).manifest.rules[0].score

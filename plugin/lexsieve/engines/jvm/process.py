@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from multiprocessing.managers import BaseManager
 from multiprocessing.util import Finalize
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
@@ -21,6 +22,7 @@ from lexsieve.core.errors import LexsieveError, WorkerError
 from lexsieve.core.scratch import scratch_folder
 from lexsieve.core.workers import follow_parent
 
+LONGEST_SOCKET_PATH = 103  # bytes, on macOS. Linux allows four more.
 JAVA_OPTIONS = [
     "-XX:+UseSerialGC",
     "-Xmn96m",
@@ -60,9 +62,8 @@ class Jvm:
         with self._lock:
             if self._manager is None:
                 scratch = self._resources.enter_context(scratch_folder())
-                socket = None if sys.platform == "win32" else str(scratch / "jvm")
                 # loky's processes, unlike multiprocessing's, never rerun the user's script.
-                manager: Any = _Manager(socket, ctx=get_context("loky"))
+                manager: Any = _Manager(_address_in(scratch), ctx=get_context("loky"))
                 manager.start(_prepare_child, (os.getpid(), str(scratch)))
                 self._resources.callback(manager.shutdown)
                 self._manager = manager
@@ -105,6 +106,14 @@ class _Manager(BaseManager):
 
 
 _Manager.register("Host", _Host)
+
+
+def _address_in(scratch: Path) -> str | tuple[str, int] | None:
+    """Choose where the child listens. Wherever that is, a caller must know this process's key."""
+    if sys.platform == "win32":
+        return None  # a named pipe
+    socket = scratch / "jvm"
+    return str(socket) if len(bytes(socket)) <= LONGEST_SOCKET_PATH else ("127.0.0.1", 0)
 
 
 def _prepare_child(parent: int, scratch: str) -> None:
