@@ -91,8 +91,9 @@ class Corpus:
         Portable work runs where the shard is tagged or loaded, which may be another machine.
         """
         if not is_portable:
+            shards = self if self.store is None else self.store  # read here, not via a cluster
             with threads(count := worker_count(self.workers)) as pool:
-                yield from in_order(pool, work, self, ahead=count + 1)
+                yield from in_order(pool, work, shards, ahead=count + 1)
             return
         items: Iterable[Any]
         if self.store is not None:
