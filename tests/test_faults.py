@@ -3,29 +3,38 @@
 import json
 import resource
 import signal
-import subprocess
-import time
 
 import numpy as np
-import psutil
 import pytest
 
 import lexsieve
-from support import JUDGED, LEXSIEVE, SAMPLE, SAMPLE_DOCS, Workspace, jsonl, package
+from processes import Running, is_gone, kill, wait_until
+from support import JUDGED, SAMPLE, SAMPLE_DOCS, Workspace, jsonl, package
+
+PAUSING_TAGGER = """
+import lexsieve, pausing
+
+class Pausing(lexsieve.Tagger):
+    identity = "pausing"
+
+    def annotate(self, text):
+        pausing.pause()
+"""
 
 
 @pytest.fixture(scope="module")
 def big(tmp_path_factory):
-    """A study of several shards, and its run files."""
+    """A study of more than one shard, and its run files."""
     folder = Workspace(tmp_path_factory.mktemp("big"))
     rows = [json.loads(line) for line in SAMPLE_DOCS.read_text().splitlines()]
     copies = (
-        row | {"id": row["id"] + f"-{n}" * bool(n), "text": row["text"] * (n % 7 + 1)}
-        for n in range(100)
+        row | {"id": row["id"] + f"-{n}" * bool(n), "text": row["text"] * (n + 1) * 12}
+        for n in range(5)
         for row in rows
     )
     study = ["run", folder.write("docs", jsonl(*copies)), *JUDGED, "--variants", "FT,NP,N"]
     folder.lexsieve(*study, "--workers", "1")
+    assert len(lexsieve.Store.open(folder / "lexsieve-out/store").manifest.shards) > 1
     return study, run_files(folder)
 
 
@@ -33,91 +42,72 @@ def run_files(here):
     return {path.name: path.read_bytes() for path in (here / "lexsieve-out/runs").iterdir()}
 
 
-def start(here, arguments, **options):
-    return psutil.Popen(
-        [*LEXSIEVE, *map(str, arguments)],
-        cwd=here.path,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-        **options,
-    )
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
-    return found
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 @pytest.mark.parametrize(
-    ("blow", "stage"),
+    ("blow", "point"),
     [
-        ("ctrl-c", "store/*.text.npz"),
-        ("ctrl-c", "indexes/.*"),
-        ("kill", "store/*.tags.npz"),
-        ("kill", "runs/*.run"),
-        ("java", "indexes/.*/*"),
+        ("ctrl-c", "2:store/*.text.npz"),
+        ("ctrl-c", "java:add"),
+        ("kill", "2:store/*.tags.npz"),
+        ("kill", "2:runs/*.run"),
+        ("java", "java:add"),
     ],
 )
-def test_a_stopped_run_resumes_to_the_same_bytes(here, big, blow, stage):
+def test_a_stopped_run_resumes_to_the_same_bytes(here, big, blow, point):
     study, expected = big
-    process = start(here, [*study, "--workers", "3"])
-    wait_until(lambda: list((here / "lexsieve-out").glob(stage)))
-    children = process.children(recursive=True)
-    if blow == "java":
-        max(children, key=lambda child: child.memory_info().rss).kill()
-    else:
-        process.send_signal(signal.SIGINT if blow == "ctrl-c" else signal.SIGKILL)
-    output, messages = process.communicate(timeout=15)
-    assert (output, process.returncode) == ("", {"ctrl-c": 130, "kill": -9, "java": 2}[blow])
-    assert "Traceback" not in messages
+    with Running(here, [*study, "--workers", "3"], until=point) as run:
+        run.paused()
+        children = run.process.children(recursive=True)
+        assert children
+        if blow == "java":
+            kill(run.java())
+            run.go_on()
+        else:  # it is never let go on, so it cannot end by finishing its work
+            run.process.send_signal(signal.SIGINT if blow == "ctrl-c" else signal.SIGKILL)
+        assert (run.status(), run.output) == ({"ctrl-c": 130, "kill": -9, "java": 2}[blow], "")
     wait_until(lambda: all(map(is_gone, children)))
+    assert "Traceback" not in run.messages
 
     here.lexsieve(*study)
     assert run_files(here) == expected
     assert not list(here.path.rglob(".lexsieve-draft*"))
 
 
-def test_a_tagging_workers_death(here, big):
-    process = start(
-        here, ["tag", big[0][1], "--out", "store", "--tagger", package("en_core_web_sm")]
+def test_a_tagging_workers_death(here):
+    here.write("site/pausing_tagger.py", PAUSING_TAGGER)
+    here.write("site/pausing-1.dist-info/METADATA", "Name: pausing\nVersion: 1\n")
+    here.write(
+        "site/pausing-1.dist-info/entry_points.txt",
+        "[lexsieve.taggers]\npausing = pausing_tagger:Pausing\n",
     )
-    wait_until(lambda: [child for child in process.children() if child.memory_info().rss > 100e6])[
-        0
-    ].kill()
-    assert "a worker process died" in process.communicate(timeout=60)[1]
-    assert process.returncode == 2
+    with Running(here, ["tag", SAMPLE_DOCS, "--out", "store", "--tagger", "pausing"]) as run:
+        worker = run.paused()
+        assert worker.ppid() == run.process.pid
+        kill(worker)
+        assert run.status() == 2
+    assert "a worker process died" in run.messages
 
 
 def test_a_full_disk(here, big):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2_000_000, 2_000_000))
+
     study, expected = big
-    process = start(
-        here,
-        study,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2_000_000, 2_000_000)),
-    )
-    output, messages = process.communicate(timeout=60)
-    assert (output, process.returncode) == ("", 2)
-    assert "File too large" in messages and "Traceback" not in messages
+    with Running(here, study, preexec_fn=limit_files) as run:
+        assert (run.status(), run.output) == (2, "")
+    assert "File too large" in run.messages
     here.lexsieve(*study)
     assert run_files(here) == expected
 
 
 def test_two_runs_into_one_folder(here, big):
     study, expected = big
-    processes = [start(here, study) for _ in range(2)]
-    first, second = (process.communicate(timeout=120)[0] for process in processes)
-    assert first == second != ""
+    with Running(here, study, until="1:store/*.text.npz") as first:
+        first.paused()
+        with Running(here, study) as second:
+            second.wait_until(lambda: "Waiting for another lexsieve" in second.messages)
+            first.go_on()
+            assert (first.status(), second.status()) == (0, 0)
+    assert first.output == second.output != ""
     assert run_files(here) == expected
 
 

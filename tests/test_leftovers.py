@@ -1,70 +1,42 @@
 """What a killed process leaves is cleared by the next one, and nothing else is."""
 
-import contextlib
 import os
-import subprocess
-import sys
-import time
+import tempfile
+from pathlib import Path
 
-import psutil
 import pytest
 
 import lexsieve
-from support import LEXSIEVE, SAMPLE, SAMPLE_DOCS
-
-# Trains a model, and stops for good just before the finished draft would take its place.
-STUCK_SAVING = """
-import os, sys, time, lexsieve
-def stop(event, arguments):
-    if event == "os.rename" and os.path.basename(arguments[1]) == "stuck":
-        open("ready", "w").close()
-        time.sleep(600)
-sys.addaudithook(stop)
-lexsieve.train_descriptors(sys.argv[1], "models/stuck", model="single-term")
-"""
+from processes import Running
+from support import SAMPLE, SAMPLE_DOCS, Workspace
 
 
 @pytest.fixture
-def temporary(here, monkeypatch):
-    """The temporary folder of the commands that a test starts."""
-    (here / "t").mkdir()
-    monkeypatch.setenv("TMPDIR", str(here / "t"))
-    return here / "t"
+def temporary(monkeypatch):
+    """The temporary folder of a test's commands, in this process or another."""
+    with tempfile.TemporaryDirectory() as name:
+        monkeypatch.setenv("TMPDIR", name)
+        monkeypatch.setattr("tempfile.tempdir", name)
+        yield Path(name)
 
 
-@contextlib.contextmanager
-def killed_afterwards(here, words, is_ready):
-    process = psutil.Popen(list(map(str, words)), cwd=here.path, stderr=subprocess.DEVNULL)
-    try:
-        deadline = time.monotonic() + 120
-        while not is_ready():
-            assert process.poll() is None and time.monotonic() < deadline
-            time.sleep(0.005)
-        yield
-    finally:
-        family = [process, *process.children(recursive=True)]
-        for member in family:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                member.kill()
-        process.wait()
-
-
-@pytest.mark.parametrize("engine", ["lucene", "terrier"])
-def test_a_killed_study_leaves_nothing_after_the_next(here, temporary, engine_options, engine):
-    theirs = ["lexsieve-tmp-notes/a", "pymp-12345678/a", "tmp12345678/a"]
-    for name in theirs:
-        here.write(f"t/{name}", "someone else's")
+@pytest.mark.parametrize(("engine", "point"), [("lucene", "java:add"), ("terrier", "java:build")])
+def test_a_killed_study_leaves_nothing_after_the_next(
+    here, temporary, engine_options, engine, point
+):
+    for name in ["lexsieve-tmp-notes/a", "pymp-12345678/a", "tmp12345678/a"]:
+        Workspace(temporary).write(name, "someone else's")
     before = set(temporary.rglob("*"))
     study = ["run", *SAMPLE, *engine_options(engine)]
 
-    def is_indexing():
-        return list(here.path.glob("lexsieve-out/indexes/.lexsieve-draft*/*"))
-
-    with killed_afterwards(here, [*LEXSIEVE, *study], is_indexing):
+    with Running(here, study, until=point) as killed:
+        killed.paused()
         assert (here / "lexsieve-out/.lexsieve-lock").exists()
     assert set(temporary.rglob("*")) > before
+    assert list(here.path.glob("lexsieve-out/indexes/.lexsieve-draft*/*"))
 
-    here.lexsieve(*study, "--variants", "FT")
+    with Running(here, [*study, "--variants", "FT"]) as following:
+        assert following.status() == 0
     assert set(temporary.rglob("*")) == before
     assert not list(here.path.rglob(".lexsieve-draft*"))
     assert (here / "lexsieve-out/.lexsieve-lock").exists()
@@ -77,8 +49,9 @@ def test_a_draft_beside_a_model_stays_only_while_its_writer_lives(here):
     def save_another():
         lexsieve.train_descriptors(SAMPLE_DOCS, here / "models/other", model="single-term")
 
-    script = [sys.executable, "-c", STUCK_SAVING, SAMPLE_DOCS]
-    with killed_afterwards(here, script, (here / "ready").exists):
+    train = ["descriptors", "train", SAMPLE_DOCS, "--model", "single-term", "--out", "models/stuck"]
+    with Running(here, train, until="1:models/stuck") as writer:
+        writer.paused()
         assert (live := drafts())
         save_another()
         assert drafts() == live
@@ -87,12 +60,9 @@ def test_a_draft_beside_a_model_stays_only_while_its_writer_lives(here):
 
 
 def test_a_live_studys_temporary_files_are_left_alone(here, temporary):
-    def is_started():
-        return list(temporary.glob("lexsieve-tmp-*/jvm"))
-
-    os.mkfifo(here / "documents")  # the study waits here for its text
-    words = [*LEXSIEVE, "run", "documents", *SAMPLE[1:]]
-    with killed_afterwards(here, words, is_started):
+    with Running(here, ["run", *SAMPLE], until="1:store/*.text.npz") as study:
+        study.paused()
+        assert list(temporary.glob("lexsieve-tmp-*/jvm"))
         live = set(temporary.iterdir())
         here.lexsieve("tag", SAMPLE_DOCS, "--out", "store")
         assert set(temporary.iterdir()) >= live
