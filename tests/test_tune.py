@@ -49,7 +49,7 @@ def test_a_size_budget_ships_frozen(here):
 
 @pytest.mark.parametrize(
     ("topics", "options", "message"),
-    [(9, [], "9 judged topics are too few"), (16, ["--max-size", "2"], "a share")],
+    [(9, [], "9 judged topics are too few"), (16, ["--max-size", "2"], "must be from 0.02 to 1")],
 )
 def test_refusals(here, topics, options, message):
     here.write("topics", "".join(SAMPLE_TOPICS.read_text().splitlines(True)[:topics]))
