@@ -6,8 +6,10 @@ BIN := .venv/bin
 demo: .venv/ready
 	$(BIN)/lexsieve demo
 
+# Compiling first spares each process that a test starts. tests/conftest.py groups and orders the tests.
 test: .venv/ready
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/python -m compileall -q plugin
+	$(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 
 check: .venv/ready
 	$(BIN)/ruff check .

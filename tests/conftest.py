@@ -1,12 +1,19 @@
+import gc
 import os
+
+# As in `cli.app.main`, and before numpy is loaded: idle threads must not spin on a worker's core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from lexsieve import LexsieveError
 from lexsieve.engines.terrier.engine import check_installed
+from lexsieve.reports.charts import chart_files
 from servers import opensearch_node
-from support import Workspace, program
+from shared_jvm import JVMS, SharedJvm
+from support import Workspace, program, real_study
 
 settings.register_profile(
     "seeded",
@@ -17,6 +24,72 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+gc.set_threshold(100_000)
+
+# These are handed out first, in this order, so that the two workers finish together.
+LONGEST = [
+    "test_descriptors",
+    "kept_study",
+    "opensearch",
+    "test_faults",
+    "test_study",
+    "test_tune",
+    "test_limits_and_languages",
+    "test_leftovers",
+    "test_engines",
+    "test_locales",
+    "test_datasets",
+    "test_plugins",
+    "test_cluster",
+    "test_s3",
+    "test_tagging",
+    "test_docs",
+]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep on one worker the tests of a file, and those that share something costly."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group_of(item)))
+    places = {group: place for place, group in enumerate(LONGEST)}
+    items.sort(key=lambda item: places.get(group_of(item), len(places)))
+
+
+def group_of(item):
+    engine = item.callspec.params.get("engine") if hasattr(item, "callspec") else None
+    if engine == "opensearch" or "opensearch_url" in item.fixturenames:
+        return "opensearch"
+    return "kept_study" if {"kept_study", "browser"} & {*item.fixturenames} else item.path.stem
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks every imported module
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_jvms():
+    """Commands in this process share their JVMs. One that runs as a process starts its own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("lexsieve.engines.lucene.engine.Jvm", SharedJvm)
+        patch.setattr("lexsieve.engines.terrier.engine.Jvm", SharedJvm)
+        yield
+    for jvm in JVMS.values():
+        jvm.close()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_charts():
+    """Charts take longer to draw than a small study takes to run. See `charts`."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("lexsieve.reports.writing.chart_files", lambda comparison, formats: {})
+        yield
+
+
+@pytest.fixture
+def charts(monkeypatch):
+    """Have the reports that this test writes draw their charts."""
+    monkeypatch.setattr("lexsieve.reports.writing.chart_files", chart_files)
 
 
 @pytest.fixture
@@ -37,6 +110,16 @@ def pytest_runtest_makereport():
 def opensearch_url():
     with opensearch_node(program("opensearch")) as url:
         yield url
+
+
+@pytest.fixture(scope="session")
+def kept_study(tmp_path_factory):
+    """The arguments of a study of a real collection, ending in an --out that all its tests share.
+
+    So lexsieve tags the collection once, and builds each index once.
+    """
+    folder = tmp_path_factory.mktemp("kept")
+    return lambda name: [*real_study(name), "--out", folder / name]
 
 
 @pytest.fixture

@@ -51,7 +51,9 @@ def opensearch_node(program):
             "OPENSEARCH_JAVA_HOME": str(java),
             "OPENSEARCH_PATH_CONF": str(folder / "config"),
         }
-        environment["OPENSEARCH_JAVA_OPTS"] = "-Xms1g -Xmx1g -XX:TieredStopAtLevel=1"
+        environment["OPENSEARCH_JAVA_OPTS"] = (
+            "-Xms1g -Xmx1g -XX:TieredStopAtLevel=1 -XX:-AlwaysPreTouch"
+        )
         command = [
             home / "bin/opensearch",
             *(f"-E{key}={value}" for key, value in settings.items()),
@@ -66,7 +68,7 @@ def opensearch_node(program):
                 assert node.poll() is None and time.monotonic() < deadline, (
                     folder / "log"
                 ).read_text()[-3000:]
-                time.sleep(0.5)
+                time.sleep(0.2)
             yield url
         finally:
             node.kill()
@@ -110,6 +112,6 @@ def proxy(url, interfere, tls=None):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield f"http{'s' * bool(tls)}://127.0.0.1:{server.server_port}"
         server.shutdown()

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from support import collection, real_study
+from support import collection
 
 # AP of FT, NP and N.
 REFERENCE = {
@@ -17,8 +17,8 @@ REFERENCE = {
 
 
 @pytest.mark.parametrize("name", REFERENCE)
-def test_ft_is_anserini_and_variants_lose_nothing(here, name):
-    runs = here.results("run", *real_study(name), "--variants", "FT,NP,N")
+def test_ft_is_anserini_and_variants_lose_nothing(here, kept_study, name):
+    runs = here.results("run", *kept_study(name), "--variants", "FT,NP,N")
     full_text, *reduced = REFERENCE[name]
     assert runs["FT"]["mean"]["AP"] == pytest.approx(full_text, abs=0.002)
     for variant, reference in zip(["NP", "N"], reduced, strict=False):

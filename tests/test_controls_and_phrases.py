@@ -5,7 +5,7 @@ from lexsieve import Document, LexsieveError
 from lexsieve.data.readers.documents.reader import read_documents
 from lexsieve.engines.registry import BUILT_IN as ENGINES
 from lexsieve.rewriting.parser import parse_variant, parse_variants
-from support import SAMPLE, SAMPLE_DOCS, jsonl, real_study
+from support import SAMPLE, SAMPLE_DOCS, jsonl
 
 
 def contents(documents, variant):
@@ -76,7 +76,7 @@ def test_controls_and_phrases_on_every_engine(here, engine_options, engine):
     ] == ["a"]
 
 
-def test_the_controls_option(here):
+def test_the_controls_option(here, charts):
     text = " ".join(
         here.lexsieve(
             "run", *SAMPLE, "--variants", "FT,FT+NP,N", "--controls", "--engine", "smart"
@@ -88,9 +88,9 @@ def test_the_controls_option(here):
     assert ">RAND<" in (here / "lexsieve-out/charts/size.svg").read_text()
 
 
-def test_controls_match_their_variants_on_scifact(here):
+def test_controls_match_their_variants_on_scifact(here, kept_study):
     runs = here.results(
-        "run", *real_study("SciFact"), "--variants", "NP,JJ,RAND(NP),PRUNE(JJ)", "--depth", "10"
+        "run", *kept_study("SciFact"), "--variants", "NP,JJ,RAND(NP),PRUNE(JJ)", "--depth", "10"
     )
     np, jj, rand, prune = (run["size"]["postings"] for run in runs.values())
     assert (rand, prune) == pytest.approx((np, jj), rel=0.02)

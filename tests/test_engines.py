@@ -2,13 +2,15 @@
 
 import json
 import math
+import os
+import sys
 from itertools import product
 
 import pytest
 
 import lexsieve
 from lexsieve.engines.registry import BUILT_IN as ENGINES
-from support import SAMPLE, jsonl, real_study
+from support import SAMPLE, jsonl
 
 LONG_ID, LONG_WORD = "x" * 199 + "é", "pneumonoultramicroscopicsilicovolcanoconiosis"
 MANY_WORDS = " ".join(
@@ -88,10 +90,10 @@ def test_conformance(here, engine_options, engine):
 @pytest.mark.parametrize(
     ("model", "published"), [("BM25", 0.2965), ("TF_IDF", 0.2909), ("PL2", 0.2763)]
 )
-def test_terriers_published_figures(here, engine_options, model, published):
+def test_terriers_published_figures(here, engine_options, kept_study, model, published):
     runs = here.results(
         "run",
-        *real_study("Vaswani"),
+        *kept_study("Vaswani"),
         "--variants",
         "FT",
         *engine_options("terrier"),
@@ -130,14 +132,14 @@ print(retriever.search("recycling plastic waste").docno.tolist())
     assert theirs.splitlines()[-1] == str(rankings(here / "lexsieve-out/runs/terrier/NP.run")["8"])
 
 
-def test_a_missing_jar_or_extra_names_the_command(here):
-    message = here.refusal(
-        "run", *SAMPLE, "--engine", "terrier", HOME=str(here.path), PYTERRIER_HOME=str(here.path)
-    )
-    assert "mvn dependency:get" in message
+def test_a_missing_jar_or_extra_names_the_command(here, monkeypatch):
+    for name in ("HOME", "PYTERRIER_HOME"):
+        monkeypatch.setenv(name, str(here.path))
+    assert "mvn dependency:get" in here.refusal("run", *SAMPLE, "--engine", "terrier")
     here.write("hidden/opensearchpy.py", "raise ImportError")
+    path = os.pathsep.join(["hidden", *sys.path])
     assert "pip install opensearch-py" in here.refusal(
-        "run", *SAMPLE, "--engine", "opensearch", PYTHONPATH="hidden"
+        "run", *SAMPLE, "--engine", "opensearch", PYTHONPATH=path
     )
 
 

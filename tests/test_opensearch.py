@@ -5,7 +5,7 @@ import pytest
 import requests
 
 from servers import free_port, proxy
-from support import SAMPLE, SAMPLE_DOCS, SAMPLE_TOPICS, program, real_study
+from support import SAMPLE, SAMPLE_DOCS, SAMPLE_TOPICS, program
 
 MAPPING = {
     "aliases": {"live": {}},
@@ -35,7 +35,7 @@ def indexes(url):
     return set(requests.get(f"{url}/_mapping").json())
 
 
-def test_scifact_agrees_with_lucene(here, opensearch_url):
+def test_scifact_agrees_with_lucene(here, opensearch_url, kept_study):
     options = [
         "--engine",
         "lucene,opensearch",
@@ -49,7 +49,7 @@ def test_scifact_agrees_with_lucene(here, opensearch_url):
         "100",
     ]
     lucene, ours = here.results(
-        "run", *real_study("SciFact"), "--variants", "FT", *options
+        "run", *kept_study("SciFact"), "--variants", "FT", *options
     ).values()
     assert ours["mean"]["nDCG@10"] == pytest.approx(lucene["mean"]["nDCG@10"], abs=0.01)
     assert ours["size"]["postings"] == lucene["size"]["postings"]
@@ -139,7 +139,7 @@ def test_only_our_own_indexes_are_ever_deleted(here, opensearch_url):
     assert second in indexes(opensearch_url)
 
 
-def test_back_off_and_credentials(here, opensearch_url):
+def test_back_off_and_credentials(here, opensearch_url, monkeypatch):
     seen = {"logins": set(), "bulks": 0}
 
     def busy(request, body, forward):
@@ -154,9 +154,10 @@ def test_back_off_and_credentials(here, opensearch_url):
         return forward(body)
 
     with proxy(opensearch_url, busy) as url:
-        result = here.lexsieve(
-            *study(url, "--format", "json"), OPENSEARCH_USERNAME="me", OPENSEARCH_PASSWORD="s3cret"
-        )
+        with monkeypatch.context() as patch:
+            patch.setenv("OPENSEARCH_USERNAME", "me")
+            patch.setenv("OPENSEARCH_PASSWORD", "s3cret")
+            result = here.lexsieve(*study(url, "--format", "json"))
         assert "s3cret" not in here.refusal(*study(url.replace("//", "//me:s3cret@")))
     assert seen == {"logins": {"Basic bWU6czNjcmV0"}, "bulks": 3}
     direct = here.results(*study(opensearch_url, "--out", "direct"))
@@ -184,7 +185,7 @@ def test_a_rejected_document_is_an_error(here, opensearch_url):
     assert indexes(opensearch_url) == before
 
 
-def test_tls_is_verified(here, opensearch_url):
+def test_tls_is_verified(here, opensearch_url, monkeypatch):
     request = "req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=test"
     request += " -addext subjectAltName=IP:127.0.0.1"
     here.command([program("openssl"), *request.split()])
@@ -192,7 +193,8 @@ def test_tls_is_verified(here, opensearch_url):
     tls.load_cert_chain(here / "cert", here / "key")
     with proxy(opensearch_url, lambda _, body, forward: forward(body), tls) as url:
         assert "could not be verified" in here.refusal(*study(url))
-        here.lexsieve(*study(url), OPENSEARCH_CA_CERTS="cert")
+        monkeypatch.setenv("OPENSEARCH_CA_CERTS", "cert")
+        here.lexsieve(*study(url))
 
 
 def test_a_missing_server(here):

@@ -43,7 +43,7 @@ def test_out_inside_the_documents_is_never_read(here, docs):
     assert len(here.rows("rewrite", "docs", "--variant", "FT")) == 60
 
 
-def test_what_other_documents_or_settings_made_is_removed(here):
+def test_what_other_documents_or_settings_made_is_removed(here, charts):
     out = here / "lexsieve-out"
     here.lexsieve("run", *SAMPLE, *SMART, "--variants", "FT,NP,N", "--pdf")
     here.lexsieve("run", *SAMPLE, *SMART, "--variants", "FT,JJ")

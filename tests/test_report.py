@@ -5,7 +5,7 @@ import csv
 import pytest
 from playwright.sync_api import sync_playwright
 
-from support import SAMPLE, jsonl, program, real_study
+from support import SAMPLE, jsonl, program
 
 QUIET = [
     "--disable-gpu",
@@ -24,7 +24,7 @@ def browser():
 
 
 @pytest.fixture
-def show(browser):
+def show(browser, charts):
     page, trouble = browser.new_page(), []
     page.on("pageerror", lambda error: trouble.append(error))
     page.on("dialog", lambda dialog: trouble.append(dialog.message))
@@ -132,7 +132,8 @@ def test_the_page_of_compare(here, show):
     assert page.locator("img").count() == 0
 
 
-def test_scifacts_page_is_under_5_mb(here, show):
-    here.lexsieve("run", *real_study("SciFact"))
-    assert (here / "lexsieve-out/report.html").stat().st_size < 5_000_000
-    assert len(changes(show(here / "lexsieve-out/report.html"))) == 300
+def test_scifacts_page_is_under_5_mb(here, show, kept_study):
+    *study, out = kept_study("SciFact")
+    here.lexsieve("run", *study, out)
+    assert (out / "report.html").stat().st_size < 5_000_000
+    assert len(changes(show(out / "report.html"))) == 300

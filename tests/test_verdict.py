@@ -17,7 +17,6 @@ from support import (
     SAMPLE_DOCS,
     SAMPLE_QRELS,
     SAMPLE_TOPICS,
-    real_study,
     write_runs,
 )
 
@@ -39,10 +38,9 @@ def printed(result):
 
 
 @pytest.fixture(scope="module")
-def scifact(tmp_path_factory):
-    documents, _, topics, _, qrels = real_study("SciFact")
+def scifact(kept_study):
+    documents, _, topics, _, qrels, _, out = kept_study("SciFact")
     variants = "FT,NP,N,FT+NP,PRUNE(0.2),RAND(0.5),JJ"
-    out = tmp_path_factory.mktemp("scifact")
     return lexsieve.run(
         documents, topics=topics, qrels=qrels, variants=variants, measures=MEASURES, out=out
     )
