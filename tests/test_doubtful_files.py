@@ -5,6 +5,7 @@ import json
 import polars as pl
 import pytest
 
+import lexsieve
 from lexsieve import LexsieveError, read_topics
 from lexsieve.data.layout import Layout
 from lexsieve.data.readers.documents.reader import read_documents
@@ -178,9 +179,21 @@ def test_a_page_declares_its_encoding(here, start, encoding):
     assert texts(here.write("a.html", f"{start}<p>Łódź</p>".encode(encoding))) == ["Łódź"]
 
 
-def test_an_unknown_declaration_is_refused(here):
-    with pytest.raises(LexsieveError, match="--encoding"):
-        texts(here.write("a.html", b'<html><meta charset="odd"><p>caf\xe9 au lait</p>'))
+def test_a_first_line_of_word_grades_is_no_header(here):
+    qrels = here.write("qrels", "q1 a Exact\nq2 b Partial\n")
+    assert lexsieve.compare({"q1": {"a": 1.0}}, qrels).topics == ["q1", "q2"]
+
+
+def test_a_corpus_beside_two_notes(here):
+    here.write("docs/corpus.jsonl", '{"id":1,"text":"%s"}' % ("pot " * 50))
+    here.write("docs/notes.txt", "to do")
+    here.write("docs/more.md", "done")
+    assert len(texts(here / "docs")) == 1
+
+
+def test_markup_can_stay_in_a_query(here):
+    topics = here.write("topics", "1\tthe <b>hot</b> pot\n")
+    assert lexsieve.read_topics(topics, keep_markup=True).queries == {"1": "the <b>hot</b> pot"}
 
 
 def test_documents_beside_one_data_file(here):

@@ -101,7 +101,7 @@ def compare(arguments: CompareArguments, given: Given) -> "Comparison":
     """
     from lexsieve.experiment.compare import compare_runs
 
-    for_topics = [name for name in declared(TopicLayout) if name != "encoding"]
+    for_topics = declared(TopicLayout).keys() - declared(Layout).keys()
     unused = {
         **unless(arguments.topics, "without --topics", *for_topics),
         **unless(arguments.out, "without --out", "pdf", "documents"),
@@ -114,7 +114,7 @@ def compare(arguments: CompareArguments, given: Given) -> "Comparison":
         from lexsieve.reports.writing import write_report
 
         check_apart(out, paths_in(arguments.documents))
-        reading = Reading(encoding=arguments.encoding)
+        reading = arguments.part(Reading)
         corpus = (
             _corpus(arguments.documents, reading, "tokens-only") if arguments.documents else None
         )

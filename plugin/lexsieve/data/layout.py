@@ -16,7 +16,12 @@ class Encoding(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Layout(Encoding):
+class Markup(Settings):
+    keep_markup: Annotated[bool, LAYOUT("Read HTML and XML tags in a text as words.")] = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout(Markup, Encoding):
     """How to read documents."""
 
     doc_format: Annotated[
@@ -37,7 +42,6 @@ class Layout(Encoding):
     descriptor_delimiter: Annotated[
         str, LAYOUT("What separates descriptors within a cell.", "TEXT", show_default=True)
     ] = ";"
-    keep_markup: Annotated[bool, LAYOUT("Read HTML and XML tags in a text as words.")] = False
 
 
 # The settings under which documents need not have descriptors.
@@ -48,7 +52,7 @@ ANY_DESCRIPTORS: dict[str, Any] = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class TopicLayout(Encoding):
+class TopicLayout(Markup, Encoding):
     """How to read topics."""
 
     topic_fields: Annotated[

@@ -9,6 +9,7 @@ from lexsieve.core.progress import log, progress
 from lexsieve.core.unused import refuse_unused, unless
 from lexsieve.core.workers import in_order, threads, worker_count
 from lexsieve.data.ids import match_topics
+from lexsieve.data.layout import TopicLayout
 from lexsieve.data.qrels import Qrels
 from lexsieve.data.readers.pairs.qrels import read_qrels
 from lexsieve.data.readers.pairs.runs import named_runs, read_run
@@ -44,13 +45,7 @@ def compare_runs(settings: RunSet) -> Comparison:
         dict[str, str](),
     )
     if settings.topics:
-        topics = read_topics(
-            settings.topics,
-            settings.topic_fields,
-            settings.encoding,
-            settings.clean_topics,
-            settings.topic_columns,
-        )
+        topics = read_topics(settings.topics, **settings.part(TopicLayout).values())
         queries, qrels = judged_queries(topics, qrels)
     check_grades(qrels, decision.computed, decision.min_grade)
     topic_ids = list(queries) or qrels.topics

@@ -79,4 +79,4 @@ def _copies_of_inputs(
     if _is_object(study.descriptor_model):
         study.descriptor_model.save(output.folder / MODEL)
         changes["descriptor_model"] = output.folder / MODEL
-    return changes | {"encoding": study.encoding}
+    return changes | {"encoding": study.encoding, "keep_markup": study.keep_markup}

@@ -9,6 +9,7 @@ from lexsieve.core.errors import LexsieveError, some
 from lexsieve.core.progress import log
 from lexsieve.corpus.store import Store
 from lexsieve.data.ids import trec_id, trec_ids
+from lexsieve.data.layout import TopicLayout
 from lexsieve.data.qrels import Qrels
 from lexsieve.data.readers.datasets import Dataset
 from lexsieve.data.readers.pairs.qrels import read_qrels
@@ -27,13 +28,7 @@ class TopicSet:
     def of(cls, study: Study, dataset: Dataset | None) -> Self:
         """Read the topics, keeping those that have judgements if any do."""
         if study.topics:
-            topics = read_topics(
-                study.topics,
-                study.topic_fields,
-                study.encoding,
-                study.clean_topics,
-                study.topic_columns,
-            )
+            topics = read_topics(study.topics, **study.part(TopicLayout).values())
         elif dataset:
             topics = dataset.topics(study.topic_fields, study.clean_topics)
         else:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lexsieve.core.settings import declared
 from lexsieve.core.unused import Unused, unless
 from lexsieve.corpus.corpus import unused_for_stores
+from lexsieve.data.layout import TopicLayout
 from lexsieve.engines.registry import EngineChoice
 from lexsieve.experiment.grid import Cell
 from lexsieve.experiment.study import Study
@@ -17,7 +18,10 @@ def unused_in_study(study: Study, cells: Sequence[Cell], judged: bool) -> Unused
     if study.fitted:  # tune tries the documents' descriptors
         needed.add(Descriptors)
     unused = unused_for_stores(study.documents) | unused_without(needed)
-    for name in ("encoding", *declared(EngineChoice)):  # the topics and the index use these too
+    for name in (
+        *declared(TopicLayout),
+        *declared(EngineChoice),
+    ):  # the topics and the index use these too
         unused.pop(name, None)
     has_reduced = any(cell.rewriter.expression.is_reduced() for cell in cells)
     return {

@@ -5,24 +5,17 @@ import io
 import itertools
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
-from lexsieve.core.errors import InputError, LexsieveError, excerpt
+from lexsieve.core.errors import InputError, LexsieveError
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # of those that can read a file, the first is right
 # Letters and punctuation that other encodings hardly give by chance, but turn into Ã©, Î± and â€™.
 UTF_8 = re.compile(
     rb"(?:[\xc2-\xc5\xce-\xd1]|\xe2[\x80-\x8b])[\x80-\xbf]|(?:[\xe3-\xec][\x80-\xbf]{2}){2}"
 )
-PAGE_START = 4096  # the bytes in which a page may declare its encoding
-# A file of TREC's <DOC> records holds many pages, and no one of them speaks for the file.
-DECLARATION = re.compile(
-    rb"""\s*+(?!<doc[\s>])(?=<).*?
-    <(?:meta\s[^<>]*?charset|\?xml\s[^<>]*?encoding)\s*+=\s*+["']?([\w-]++)""",
-    re.IGNORECASE | re.DOTALL | re.VERBOSE,
-)
 # Pages often claim these wrongly, so their bytes decide.
-DOUBTFUL_CLAIMS = {"ascii", "iso8859-1", "cp1252", "utf-8", "utf-16"}
+DOUBTFUL_CLAIMS = {"ascii", "latin_1", "cp1252", "utf_8", "utf_16"}
+# A file of TREC's <DOC> records holds many pages, and no one of them speaks for the file.
+PAGE = re.compile(rb"\s*<(?!doc[\s>])", re.IGNORECASE)
 CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 
 
@@ -51,9 +44,9 @@ def decoded(blocks: Iterable[bytes], name: str, given: str | None) -> Iterator[s
     decoder = codecs.getincrementaldecoder(encoding or "ascii")()
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     for data in itertools.chain(blocks, [b""]):
-        start = start or data[:PAGE_START]
+        start = start or data
         if not encoding and not data.isascii():
-            encoding = _encoding_of(data, start, name)
+            encoding = _encoding_of(data, start)
             decoder = codecs.getincrementaldecoder(encoding)()
         is_last = not data
         try:
@@ -75,40 +68,22 @@ def decoded(blocks: Iterable[bytes], name: str, given: str | None) -> Iterator[s
 
 
 def decoded_page(page: bytes) -> str:
-    """Decode a crawled page, which nobody can mend: as UTF-8, as it declares, or as Windows-1252."""
-    with suppress(UnicodeError):
-        return page.decode()
-    with suppress(LookupError, UnicodeError):
-        return page.decode(_declared(page[:PAGE_START]) or "cp1252", "replace")
-    return page.decode("cp1252", "replace")
+    """Decode a crawled page, which nobody can mend, whatever bytes it has."""
+    return page.decode(_encoding_of(page, page), "replace")
 
 
-def _declared(start: bytes) -> str | None:
-    """Name the encoding that a page declares. It raises LookupError if that is unknown."""
-    declaration = DECLARATION.match(start)
-    if not declaration:
-        return None
-    label = declaration[1].decode()
-    try:
-        b" ".decode(label, "ignore")
-    except (LookupError, UnicodeError):
-        raise LookupError(label) from None
-    return None if codecs.lookup(label).name in DOUBTFUL_CLAIMS else label
-
-
-def _encoding_of(data: bytes, start: bytes, name: str) -> str:
+def _encoding_of(data: bytes, start: bytes) -> str:
     """Name a block's encoding. Where none fits, UTF-8's decoder will point to the faulty line."""
     from charset_normalizer import from_bytes
+    from charset_normalizer.utils import any_specified_encoding
 
+    declared = any_specified_encoding(start) if PAGE.match(start) else None
+    choices = ["utf_8", "utf_16", "cp1252"]  # of those that can read it, the first is right
+    if declared and declared not in DOUBTFUL_CLAIMS:
+        choices.insert(2, declared)
     # No threshold: text that looks odd to the library is still the user's text.
     matches = from_bytes(
-        data, cp_isolation=ENCODINGS, threshold=float("inf"), preemptive_behaviour=False
+        data, cp_isolation=choices, threshold=float("inf"), preemptive_behaviour=False
     )
-    found = min((match.encoding for match in matches), key=ENCODINGS.index, default=None)
-    if found in ("utf_8", "utf_16"):
-        return found
-    try:
-        return _declared(start) or found or "utf_8"
-    except LookupError as error:
-        problem = f"it declares the unknown encoding {excerpt(str(error))}."
-        raise InputError(name, None, f"{problem} Name its encoding with --encoding.") from None
+    fitting = {name for match in matches for name in match.could_be_from_charset}
+    return next((name for name in choices if name in fitting), "utf_8")

@@ -20,6 +20,8 @@ PAGE_ASSET = re.compile(r"css|js|xs[dl]t?|png|jpe?g|gif|svg|webp|ico|woff2?|ttf|
 SMALL_FILE = 500_000  # characters
 KEPT_IN_MEMORY = 32_000_000  # characters, in all
 
+NOTES_RATIO = 10  # data files that are this many times as large make the other files mere notes
+
 
 class DocumentFile(NamedTuple):
     path: FilePath
@@ -113,13 +115,17 @@ def _of_one_format(folder: str, files: list[DocumentFile]) -> list[DocumentFile]
     if len(examples) > 1:
         remedy = "Name the document files, or skip the others with --leave-out."
         raise InputError(folder, None, f"mixed formats ({some(examples.values())}). {remedy}")
-    others = [file.name for file in files if file.format in WHOLE_FILE]
-    may_be_metadata = not examples.keys() & {"trec", "smart"}
-    if may_be_metadata and len(others) > len(data):
+    others = [file for file in files if file.format in WHOLE_FILE]
+    may_be_metadata = not examples.keys() & {"trec", "smart"} and len(others) > len(data)
+    if may_be_metadata and _bytes_of(data) < NOTES_RATIO * _bytes_of(others):
         raise InputError(
             folder,
             None,
             f"the documents may be the rows of {some(file.name for file in data)}, or the files "
-            f"{some(others)}. Skip the one kind or the other with --leave-out.",
+            f"{some(file.name for file in others)}. Skip the one kind or the other with --leave-out.",
         )
     return data
+
+
+def _bytes_of(files: list[DocumentFile]) -> int:
+    return sum(Path(file.path).stat().st_size for file in files)

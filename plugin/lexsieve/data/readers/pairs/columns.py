@@ -42,10 +42,10 @@ def _is_header(first: list[str], rest: pl.DataFrame) -> bool:
     """Tell whether the first line names the columns. Two words may also be two ids."""
     if len(first) < 2 or any(cell.lstrip("-+.")[:1].isdigit() for cell in first):
         return False
-    if len(first) > 2 or (
-        find_column(first, (*TOPIC_NAMES, *QUERY_NAMES)) and find_column(first, DOC_NAMES)
-    ):
+    if find_column(first, (*TOPIC_NAMES, *QUERY_NAMES)) and find_column(first, DOC_NAMES):
         return True
+    if len(first) > 2:  # then it must have a word where the next line has a number
+        return any(cell and cell.lstrip("-+.")[:1].isdigit() for cell in rest.drop("line").row(0))
     return not re.search(r"\d", "".join(first)) and rest["c0"].str.contains(r"\d").all()
 
 

@@ -50,7 +50,7 @@ class _Input(NamedTuple):
     origin: Origin
     rows: Rows
     is_smart: bool
-    is_plain: bool  # its markup has been removed already
+    is_plain: bool  # its markup has been removed already, or is to stay
 
 
 def read_topics(
@@ -59,6 +59,7 @@ def read_topics(
     encoding: str | None = None,
     clean_topics: bool = False,
     topic_columns: Sequence[str] = (),
+    keep_markup: bool = False,
 ) -> Topics:
     """Read topics or a query log, in any of the layouts of docs/topics.md.
 
@@ -69,6 +70,7 @@ def read_topics(
         encoding: The files' encoding, if it is not one that is recognised.
         clean_topics: Whether to drop "relevant", "query", and sentences on what is not wanted.
         topic_columns: The roles of the columns, as in `["count", "query"]` or `["id=ref"]`.
+        keep_markup: Whether to leave HTML and XML tags in a query.
 
     Returns:
         Each topic's id and query, and how often it was asked.
@@ -80,7 +82,11 @@ def read_topics(
     queries, topics, names = dict[str, str](), list[_Topic](), []
     for item in inputs:
         with _opened(item, encoding, roles, fields) as opened:
-            own = list(_topics(opened, fields, clean_topics))
+            own = list(
+                _topics(
+                    opened._replace(is_plain=opened.is_plain or keep_markup), fields, clean_topics
+                )
+            )
         origin = opened.origin
         own = _without_total(own, origin.name)
         queries = _added(queries, own, origin)
@@ -181,7 +187,11 @@ def _topics(opened: _Input, fields: Sequence[str], clean: bool) -> Iterator[_Top
     if blank:
         log.warning("Skipped %d row(s) of %s that have no query.", blank, source.name)
     if with_markup:
-        log.warning("Removed HTML or XML markup from %d topic(s) of %s.", with_markup, source.name)
+        log.warning(
+            "Removed HTML or XML markup from %d topic(s) of %s. --keep-markup leaves it in.",
+            with_markup,
+            source.name,
+        )
 
 
 def _without_total(topics: list[_Topic], source: str) -> list[_Topic]:
