@@ -32,6 +32,7 @@ LONGEST = [
     "kept_study",
     "opensearch",
     "test_faults",
+    "test_rewriter",
     "test_study",
     "test_tune",
     "test_limits_and_languages",
@@ -44,6 +45,9 @@ LONGEST = [
     "test_s3",
     "test_tagging",
     "test_docs",
+    "test_output_folder",
+    "test_installed_plugins",
+    "test_round_trips",
 ]
 
 
