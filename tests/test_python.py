@@ -86,6 +86,8 @@ def test_the_dataframe_has_all_that_the_csv_has(from_files):
             lambda: lexsieve.run(DOCUMENTS, topics=TOPICS, out="memory://results"),
             "Give a local --out",
         ),
+        (lambda: lexsieve.run(DOCUMENTS, out=None), "out must be a path"),
+        (lambda: lexsieve.run(DOCUMENTS, engine_options={"model": "qld"}), "an option of its own"),
         (lambda: lexsieve.Rewriter("N+"), "bad variant"),
         (lambda: Rewriter("N", engine="smart"), "--engine has no effect"),
     ],

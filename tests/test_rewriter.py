@@ -88,7 +88,7 @@ def test_every_route_gives_the_indexed_text(here, expression, batch_size, rewrit
     )  # the first keeps its spelling
     fields, rows = ["title", "text"], [row | {"docno": row["id"]} for row in ROWS]
     for transformer in (
-        pyterrier.Rewriter(study=out, fields=fields),
+        pyterrier.Rewriter(study=out),
         pyterrier.Rewriter(expression, fields, **options, **engine).fit(rows),
     ):
         starts = range(0, len(rows), batch_size)
@@ -146,6 +146,7 @@ def test_the_key_follows_all_that_shapes_the_text():
         key(stemmer="none"),
         key(rewrite_fields="text"),
         key(query_variant="N"),
+        key(keep_markup=True),
     ]
     assert len(set(keys)) == len(keys)
     assert key(" prune( 0.5 )") == keys[0]
@@ -153,6 +154,10 @@ def test_the_key_follows_all_that_shapes_the_text():
 
 def test_a_rewriter_can_be_sent_to_another_process():
     rewriter = pickle.loads(pickle.dumps(lexsieve.Rewriter("N")))
+    pruning = lexsieve.Rewriter("PRUNE(0.5)", engine="smart").fit(ROWS)
+    assert list(pickle.loads(pickle.dumps(pruning)).transform(ROWS)) == list(
+        pruning.transform(ROWS)
+    )
     assert contents(rewriter.transform([Document("1", {"text": "The dogs barked."})])) == ["dogs"]
 
 
@@ -200,14 +205,23 @@ def test_no_option_overrides_what_a_study_measured(here):
         "text",
     )
     ship = ["rewrite", SAMPLE_DOCS, "--study", "lexsieve-out"]
-    agreeing = ["--rewrite-fields", "text", "--tagger", "builtin", "--engine", "recording"]
+    agreeing = [
+        "--rewrite-fields",
+        "text",
+        "--tagger",
+        "builtin",
+        "--engine",
+        "recording",
+        "--stemmer",
+        "porter",
+    ]
     assert here.rows(*ship, *agreeing) == here.rows(*ship)
     for option in (
         ["--rewrite-fields", "title"],
         ["--tagger", "tokens-only"],
         ["--stemmer", "none"],
     ):
-        assert f"another {option[0]}" in here.refusal(*ship, *option)
+        assert f"not measured with that {option[0]}" in here.refusal(*ship, *option)
     assert "engine of this study" in here.refusal(*ship, "--engine", "lucene")
 
 
@@ -231,3 +245,33 @@ def test_descriptors_that_a_study_learnt_ship_too(here):
     *known, last = lexsieve.rewrite([*ROWS[1:], new], study=out)
     assert contents(known) == indexed[1 : len(ROWS)]
     assert "bridges" in last["descriptors"]
+
+
+def test_a_studys_rewriters_outlive_a_later_study_and_so_do_the_users_files(here):
+    study = ["run", *SAMPLE, "--engine", "smart", "--rewrite-fields", "text", "--variants"]
+    ship = ["--study", "lexsieve-out", "--variant"]
+    here.write("labels.tsv", "bridges\tViaducts\n")
+    here.lexsieve(*study, "FT,FT+GOLD,PRUNE(0.5)", "--vocabulary", "labels.tsv")
+    pruned = here.rows("rewrite", SAMPLE_DOCS, *ship, "PRUNE(0.5)")
+    lexsieve.Rewriter("N").save(here / "lexsieve-out/rewriters/mine")
+    here.lexsieve(*study, "FT")
+    assert here.rows("rewrite", SAMPLE_DOCS, *ship, "PRUNE(0.5)") == pruned
+    gold = here.rows("rewrite", SAMPLE_DOCS, *ship, "GOLD", "--vocabulary", "labels.tsv")
+    assert "Viaducts" in gold[0]["contents"]
+    assert here.rows(
+        "rewrite", "-", *ship, "N", stdin=jsonl({"id": "1", "title": "A red pot"})
+    ) == [{"id": "1", "contents": "A red pot"}]
+
+    here.lexsieve(*study, "FT", "--stemmer", "none")
+    assert sorted(path.name for path in here.path.glob("*/rewriters/*/")) == ["FT", "mine"]
+    notes = here.write("lexsieve-out/rewriters/FT/notes.txt", "mine")
+    assert "did not make this file" in here.refusal(*study, "FT")
+    assert notes.exists()
+
+
+def test_queries_are_texts_and_lose_their_markup_as_topics_do():
+    rewriter = lexsieve.Rewriter("NP")
+    assert rewriter.transform_queries(["<b>hot</b> &amp; cold"]) == ["hot & cold"]
+    for queries in ({"1": "bridges"}, [None], None):
+        with pytest.raises(LexsieveError, match="must be texts"):
+            rewriter.transform_queries(queries)

@@ -70,7 +70,7 @@ def run(arguments: RunArguments, given: Given) -> "Comparison":
 def demo(arguments: RunArguments, given: Given) -> "Comparison":
     """Run the study of the small sample collection that comes with lexsieve."""
     refuse_unused(
-        given, unless(False, "on the demo, which has its own documents", "documents", "dataset")
+        given, dict.fromkeys(["documents", "dataset"], "on the demo, which has its own documents")
     )
     log.warning("The sample is model-written and model-labelled: it only shows how the tool works.")
     package = Path(__file__).parent
@@ -105,7 +105,7 @@ def compare(arguments: CompareArguments, given: Given) -> "Comparison":
     unused = {
         **unless(arguments.topics, "without --topics", *for_topics),
         **unless(arguments.out, "without --out", "pdf", "documents"),
-        **unless(False, "on runs, which have no size", "min_saving"),
+        **dict.fromkeys(["min_saving"], "on runs, which have no size"),
     }
     refuse_unused(given, unused, CompareArguments)
     out = arguments.out and local_folder(arguments.out)

@@ -12,6 +12,7 @@ from lexsieve.core.settings import (
     Between,
     File,
     Files,
+    Mark,
     Settings,
 )
 from lexsieve.corpus.settings import Parallel, Tagging
@@ -27,7 +28,7 @@ from lexsieve.tuning.settings import Tuning
 Documents = Annotated[
     Files, INPUT("Files, folders or a tagged store; - is standard input.", "DOCS")
 ]
-Model = Annotated[File, INPUT("A descriptor model's folder, or a term bank.", "MODEL")]
+Model = Annotated[File, INPUT("A descriptor model's folder, or a term bank.", "MODEL"), Mark.OBJECT]
 ReportFolder = Annotated[
     File,
     OUTPUT("The folder for the report and all else that is written.", "DIR", show_default=True),
@@ -108,7 +109,7 @@ class MappingArguments(Settings):
 
 
 HitCount = Annotated[
-    int, OUTPUT("How many hits to give.", "N", show_default=True), Between(1, 2**31 - 1)
+    int, OUTPUT.count("How many hits to give.", show_default=True), Between(1, 2**31 - 1)
 ]
 DescriptorFilter = Annotated[
     Sequence[str],
@@ -140,5 +141,5 @@ class AssignArguments(Reading, Assigning):
 
 @dataclass(frozen=True)
 class PaperArguments(Reading):
-    train: Annotated[File, INPUT("The documents to learn from.", "TRAIN")]
-    test: Annotated[File, INPUT("The documents to score on.", "TEST")]
+    train: Annotated[File, INPUT("The documents to learn from.", "TRAIN"), Mark.OBJECT]
+    test: Annotated[File, INPUT("The documents to score on.", "TEST"), Mark.OBJECT]

@@ -1,5 +1,6 @@
 """The file that says what a store, index or model is, and what it was built from."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -25,6 +26,23 @@ def fingerprint(*parts: Any) -> str:
 
 def damaged(path: Path, cause: object) -> InputError:
     return InputError(path, None, f"damaged ({cause}). Delete its folder and build it again.")
+
+
+def files_in(folder: Path) -> list[str]:
+    """List the files that a folder holds beside its manifest."""
+    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    return sorted(name for name in names if name != MANIFEST)
+
+
+def check_removable(folder: Path, ours: Iterable[str]) -> None:
+    """Refuse to delete or replace a folder in which the user has put a file."""
+    for name in set(files_in(folder)).difference(ours):
+        if not Path(name).name.startswith("."):
+            raise InputError(
+                folder / name,
+                None,
+                "its folder must be replaced, but lexsieve did not make this file. Move it.",
+            )
 
 
 class _Header(msgspec.Struct):

@@ -39,7 +39,8 @@ Result = TypeVar("Result")
 
 class Mark(Enum):
     PATHS = auto()  # files, or data in memory. In a settings file, paths are relative to it
-    PATH = auto()  # one file, or an object that was loaded from one
+    PATH = auto()  # one file or folder
+    OBJECT = auto()  # what would be loaded from that path may stand in its place
     SEARCH_ONLY = auto()  # a change needs a new run, but no new index
 
 
@@ -50,7 +51,7 @@ class Between(NamedTuple):
 
 if TYPE_CHECKING:  # a caller may give more than the command line or a study file can
     Files = Any  # what `core.inputs.as_inputs` takes, and once checked, what it gives
-    File = Any  # a path, or an object that was loaded from one
+    File = Any  # a path, and once checked, its text
 else:
     Files = Annotated[tuple[str, ...], Mark.PATHS]
     File = Annotated[str | None, Mark.PATH]
@@ -68,6 +69,10 @@ class Purpose:
     def names(self, help: str, **details: Any) -> Parameter:
         """Describe a list, which the command line separates by commas."""
         return self(help, "A,B", converter=_comma_separated, **details)
+
+    def count(self, help: str, **details: Any) -> Parameter:
+        """Describe a whole number, which the command line would otherwise round to one."""
+        return self(help, "N", converter=lambda _, tokens: int(tokens[0].value), **details)
 
     def share(self, help: str, **details: Any) -> Parameter:
         """Describe a fraction, which the command line also takes as a percentage."""
@@ -205,7 +210,7 @@ def _checked(name: str, value: Any, setting: Declared) -> Any:
     if Mark.PATHS in setting.notes:
         return as_inputs(value)
     if Mark.PATH in setting.notes:
-        return str(value) if isinstance(value, PathLike) else value
+        return _checked_path(name, value, setting)
     is_list = any(get_origin(each) is Sequence for each in (setting.type, *get_args(setting.type)))
     if is_list and value is None:
         return setting.default
@@ -220,6 +225,14 @@ def _checked(name: str, value: Any, setting: Declared) -> Any:
         if isinstance(bounds, Between) and isinstance(value, int | float):
             _check_range(name, value, bounds)
     return tuple(value) if is_list else value
+
+
+def _checked_path(name: str, value: Any, setting: Declared) -> Any:
+    if isinstance(value, str | PathLike):
+        return str(value)
+    if value is None or Mark.OBJECT not in setting.notes:
+        raise LexsieveError(f"the setting {name} must be a path, not {type(value).__name__}.")
+    return value
 
 
 def _plain(value: Any) -> Any:

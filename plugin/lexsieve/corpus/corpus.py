@@ -123,6 +123,13 @@ class Corpus:
         wanted = (document for document in self.documents() if trec_id(document.id) in ids)
         return (tag_shard(self.tagger, shard) for shard in sharded(wanted))
 
+    def known_fields(self) -> list[str]:
+        """Name the text fields of a store's first documents, in order. A stream's are not known."""
+        if self.store is None:
+            return []
+        fullest = max(self.store.catalogue(self.store.manifest.shards[0]).fields, key=len)
+        return list(fullest)
+
     def text_shards(self) -> Iterator[Shard]:
         """Give the shards without their tags."""
         if self.store is not None:

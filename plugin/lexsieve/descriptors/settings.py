@@ -27,8 +27,8 @@ class Recipe(Settings):
     ] = None
     min_support: Annotated[
         int | None,
-        DESCRIPTORS(
-            "The fewest documents behind a rule. By default it is chosen on held-out data.", "N"
+        DESCRIPTORS.count(
+            "The fewest documents behind a rule. By default it is chosen on held-out data."
         ),
     ] = None
     conjunctions: Annotated[
@@ -43,7 +43,7 @@ class Recipe(Settings):
 class Assigning(Settings):
     """Which of a model's suggestions are assigned."""
 
-    top: Annotated[int | None, DESCRIPTORS("At most this many for each document.", "N")] = None
+    top: Annotated[int | None, DESCRIPTORS.count("At most this many for each document.")] = None
     precision: Annotated[
         float | None, DESCRIPTORS.share("Assign as many as can be while this share is right.")
     ] = None

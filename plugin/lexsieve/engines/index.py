@@ -17,8 +17,14 @@ import polars as pl
 import xxhash
 
 from lexsieve.core.atomic import draft_of
-from lexsieve.core.errors import InputError
-from lexsieve.core.manifest import MANIFEST, Manifest, damaged, fingerprint
+from lexsieve.core.manifest import (
+    MANIFEST,
+    Manifest,
+    check_removable,
+    damaged,
+    files_in,
+    fingerprint,
+)
 from lexsieve.data.ids import trec_ids
 from lexsieve.data.run import Run
 from lexsieve.data.size import IndexSize
@@ -84,7 +90,7 @@ class Index:
             if found.manifest.key == key and found.is_whole() and engine.holds(folder):
                 found.manifest.write(folder)  # `search` ranks as the latest study did
                 return found
-            found.check_removable()
+            check_removable(folder, found.manifest.files)
             engine.discard(folder)
         with draft_of(folder) as draft:
             draft.mkdir()
@@ -94,16 +100,6 @@ class Index:
             )
             manifest.write(draft)
         return cls(folder, manifest)
-
-    def check_removable(self) -> None:
-        """Refuse to delete a folder in which the user has put a file."""
-        for path in self.folder.rglob("[!.]*"):
-            name = path.relative_to(self.folder).as_posix()
-            if path.is_file() and name not in {MANIFEST, *self.manifest.files}:
-                problem = (
-                    "this index is out of date and must go, but lexsieve did not make this file."
-                )
-                raise InputError(path, None, f"{problem} Move it, or choose another --out.")
 
     def is_whole(self) -> bool:
         return self.manifest.files.items() <= _digests(self.folder).items()
@@ -193,10 +189,7 @@ def _id_lines(batch: Batch) -> bytes:
 
 def _digests(folder: Path) -> dict[str, str]:
     digests = {}
-    for path in folder.rglob("*"):
-        if path.is_file() and path.name != MANIFEST:
-            with path.open("rb") as file:
-                digests[path.relative_to(folder).as_posix()] = hashlib.file_digest(
-                    file, xxhash.xxh3_64
-                ).hexdigest()
+    for name in files_in(folder):
+        with (folder / name).open("rb") as file:
+            digests[name] = hashlib.file_digest(file, xxhash.xxh3_64).hexdigest()
     return digests

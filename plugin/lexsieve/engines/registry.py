@@ -55,18 +55,26 @@ class EngineChoice(EngineOptions, OpenSearchSettings, LuceneSettings, _Engines):
 def engines_of(choice: EngineChoice) -> list["Engine"]:
     """Make the chosen engines. A model or a setting that none of them would use is refused."""
     names = (name.strip().lower() for names in choice.engine for name in names.split(","))
-    kinds = [ENGINES[name] for name in dict.fromkeys(names)]
+    kinds = list(map(_engine_class, dict.fromkeys(names)))
     if not kinds:
         raise LexsieveError("no engine. Give --engine.")
     models = dict(zip(kinds, _models(kinds, choice.model), strict=True))
     asked = choice.part(EngineChoice, model=None, engine=None, engine_options={}).changed()
-    asked |= {name.replace("-", "_"): value for name, value in choice.engine_options.items()}
+    for key, value in choice.engine_options.items():
+        name = key.replace("-", "_")
+        if name == "model" or asked.setdefault(name, value) != value:
+            raise LexsieveError(
+                f"{option_name(name)} is an option of its own. Take it out of --engine-options."
+            )
     taken = {kind: _own(kind, model, asked) for kind, model in models.items()}
     for name in asked:
         if not any(name in own for own in taken.values()):
             owners = " or ".join(f"{kind.name}'s {model}" for kind, model in models.items())
+            option = (
+                option_name(name) if name in declared(EngineChoice) else f"--engine-options.{name}"
+            )
             raise LexsieveError(
-                f"{owners} has no {name}. Leave out {option_name(name)}, or choose another --engine."
+                f"{owners} has no {name}. Leave out {option}, or choose another --engine."
             )
     return [kind(kind.Settings(**taken[kind] | {"model": model})) for kind, model in models.items()]
 
@@ -79,6 +87,15 @@ def started(choice: EngineChoice) -> Iterator[list["Engine"]]:
         for engine in engines:
             engine.start()
         yield engines
+
+
+def _engine_class(name: str) -> type["Engine"]:
+    kind = ENGINES[name]
+    if getattr(kind, "name", "").lower() != name:
+        raise LexsieveError(
+            f"the plug-in {name} is not an Engine of that name. Give both the same name."
+        )
+    return kind
 
 
 def _models(kinds: Sequence[type["Engine"]], named: str | None) -> list[str]:

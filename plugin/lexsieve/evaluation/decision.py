@@ -35,8 +35,8 @@ class Decision(Settings):
     ] = ()
     depth: Annotated[
         int | None,
-        MEASURES(
-            "The most hits for each topic. A study takes 1000, or 10 without judgements.", "N"
+        MEASURES.count(
+            "The most hits for each topic. A study takes 1000, or 10 without judgements."
         ),
         Between(1, MAX_DEPTH),
     ] = None

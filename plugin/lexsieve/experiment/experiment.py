@@ -84,7 +84,7 @@ class Experiment:
             control_runs=frozenset(cell.name for cell in self.cells if cell.is_control),
             note=note,
         )
-        save_rewriters(self.cells, self.output.folder)
+        save_rewriters(self.cells, self.output)
         saved = save_study(self.study, self.corpus, self.topics, self.output)
         return Result(comparison, saved, self.cells, self.corpus, self.output)
 
@@ -130,7 +130,7 @@ def prepared(
     with locked(out):
         output = Output(out, paths_in(study.topics) + paths_in(study.qrels))
         own = [*also_writes, *(path for cell in cells for path in (cell.index, cell.run_file))]
-        output.check_free([*own, REWRITERS])
+        output.check_free([*own, *(f"{REWRITERS}/{cell.place}" for cell in cells)])
         with corpus.storing(out / "store") as corpus:
             _check_corpus(study, cells, corpus)
             topics = topics.matched_to(corpus.stored(), study)

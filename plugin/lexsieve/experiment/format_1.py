@@ -7,9 +7,9 @@ from lexsieve.core.manifest import Manifest
 from lexsieve.core.settings import Given
 from lexsieve.experiment.study_file import STUDY_FILE, read_study
 from lexsieve.rewriting.parser import only_variant
-from lexsieve.rewriting.rewriter import Rewriter
+from lexsieve.rewriting.rewriter import NOT_SAVED, Rewriter
 from lexsieve.rewriting.statistics import TermStatistics
-from lexsieve.rewriting.storage import NOT_SAVED, check_same_tagger
+from lexsieve.rewriting.storage import check_same_tagger
 
 
 class FrozenManifest(Manifest):

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from lexsieve.core.settings import Mark
+from lexsieve.core.settings import Mark, declared
 from lexsieve.engines.base import Engine
+from lexsieve.engines.settings import Analysis
 from lexsieve.evaluation.comparison import Control
 from lexsieve.experiment.study import Study
-from lexsieve.rewriting.descriptors import Descriptors
+from lexsieve.rewriting.descriptors import without_unused_descriptors
 from lexsieve.rewriting.expression import Variant
 from lexsieve.rewriting.operator import Operator
 from lexsieve.rewriting.operators import named_operators
@@ -37,15 +38,18 @@ class Cell:
         is_control: bool = False,
     ) -> Self:
         """Make a cell whose Rewriter counts by this engine's analysis. It is not yet fitted."""
-        has_descriptors = any(Descriptors in operator.needs for operator in variant.operators())
         analysis = engine.settings.values(without=Mark.SEARCH_ONLY)
         rewriter = study.part(
             Rewriter,
             variant=str(variant),
             engine=engine.name,
-            engine_options={name: value for name, value in analysis.items() if value is not None},
+            engine_options={
+                name: value
+                for name, value in analysis.items()
+                if name not in declared(Analysis) and value is not None
+            },
             keep_spelling=study.keep_spelling or engine.wants_text_as_written,
-            descriptor_model=study.descriptor_model if has_descriptors else None,
+            **without_unused_descriptors(variant),
         )
         return cls(engine, rewriter.share([Analyser(engine)]), group, is_control)
 

@@ -1,22 +1,24 @@
 """The Rewriters that a study measured, saved in its folder so that they can be shipped."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
-from lexsieve.core.atomic import draft_of
 from lexsieve.core.errors import InputError, unknown
 from lexsieve.core.manifest import Manifest
 from lexsieve.core.settings import Given, declared, option_name
 from lexsieve.data.layout import Layout
 from lexsieve.experiment.format_1 import rewriter_of_format_1
 from lexsieve.experiment.grid import Cell
+from lexsieve.experiment.output import Output
 from lexsieve.experiment.study_file import STUDY_FILE
+from lexsieve.rewriting.descriptors import without_unused_descriptors
 from lexsieve.rewriting.parser import only_variant, parse_variant
+from lexsieve.rewriting.resource import Learnt, Provided
 from lexsieve.rewriting.rewriter import Rewriter
-from lexsieve.rewriting.storage import RewriterManifest, load_rewriter
+from lexsieve.rewriting.storage import RewriterManifest, delete_rewriter, load_rewriter
 
 REWRITERS = "rewriters"
 
@@ -25,23 +27,32 @@ class Entry(msgspec.Struct):
     engine: str
     variant: str
     place: str
-    is_control: bool
+    is_asked_for: bool  # by the latest study, and not only as a control
 
 
 class RewritersManifest(Manifest):
     KIND = "list of Rewriters"
+    setting: str  # that of the studies which made them
     entries: list[Entry]
 
 
-def save_rewriters(cells: Sequence[Cell], out: Path) -> None:
-    with draft_of(out / REWRITERS) as draft:
-        for cell in cells:
-            cell.rewriter.save(draft / cell.place)
-        entries = [
-            Entry(cell.engine.name, cell.rewriter.variant, cell.place, cell.is_control)
-            for cell in cells
-        ]
-        RewritersManifest(entries=entries).write(draft)
+def save_rewriters(cells: Sequence[Cell], output: Output) -> None:
+    """Save the cells' Rewriters. Those of an earlier study stay for as long as its runs do."""
+    folder = output.folder / REWRITERS
+    entries = [
+        Entry(cell.engine.name, cell.rewriter.variant, cell.place, not cell.is_control)
+        for cell in cells
+    ]
+    if RewritersManifest.is_in(folder):
+        earlier, own = RewritersManifest.read(folder), {cell.place for cell in cells}
+        for entry in (each for each in earlier.entries if each.place not in own):
+            if earlier.setting == output.setting:
+                entries.append(msgspec.structs.replace(entry, is_asked_for=False))
+            elif (folder / entry.place).resolve().is_relative_to(folder.resolve()):
+                delete_rewriter(folder / entry.place)
+    for cell in cells:
+        cell.rewriter.save(folder / cell.place)
+    RewritersManifest(setting=output.setting, entries=entries).write(folder)
 
 
 def saved_rewriter(folder: Path, settings: Given) -> Rewriter:
@@ -59,7 +70,14 @@ def saved_rewriter(folder: Path, settings: Given) -> Rewriter:
         )
     else:
         rewriter = rewriter_of_format_1(folder, settings.get("variant"), layout)
-    _check_agrees(rewriter, settings, folder)
+    for name, value in settings.items():
+        if not _agrees(rewriter, name, value):
+            raise InputError(
+                folder,
+                None,
+                f"this variant was not measured with that {option_name(name)}, and ships only as it was "
+                "measured. Leave the option out, or run the study with it.",
+            )
     rewriter.check_fitted()
     return rewriter
 
@@ -71,26 +89,35 @@ def _chosen(folder: Path, engine: str | None, variant: str | None, layout: Given
     if engine not in engines:
         raise unknown("engine of this study", engine, engines)
     own = {entry.variant: entry for entry in entries if entry.engine == engine}
-    variant = str(
-        parse_variant(variant or only_variant([name for name in own if not own[name].is_control]))
+    variant = only_variant(
+        [variant] if variant else [name for name in own if own[name].is_asked_for]
     )
     if variant in own:
         return load_rewriter(folder / own[variant].place, **layout)
-    # Another variant can be had under the study's settings, from the Rewriter that has most of its needs.
-    others = [
-        load_rewriter(folder / entry.place, variant=variant, **layout) for entry in own.values()
-    ]
-    return max(others, key=lambda other: len(other.fitted.resources) - len(other.needs))
+    return _derived(
+        variant, [load_rewriter(folder / entry.place, **layout) for entry in own.values()]
+    )
 
 
-def _check_agrees(rewriter: Rewriter, settings: Given, folder: Path) -> None:
-    measured: dict[str, Any] = rewriter.values() | {"variant": rewriter.expression}
-    spellings: dict[str, Callable[[Any], Any]] = {"variant": parse_variant, "engine": str.lower}
-    for name, value in settings.items():
-        if spellings.get(name, lambda same: same)(value) != measured[name]:
-            raise InputError(
-                folder,
-                None,
-                f"this was measured with another {option_name(name)}, and ships only as it was measured. "
-                "Leave the option out, or run the study with it.",
-            )
+def _derived(variant: str, measured: list[Rewriter]) -> Rewriter:
+    """Make a variant that the study did not run, with the study's settings and all that it learnt."""
+    donor = next(
+        (each for each in measured if each.descriptor_model or each.vocabulary), measured[0]
+    )
+    rewriter = replace(donor, variant=variant, **without_unused_descriptors(parse_variant(variant)))
+    rewriter.fitted.tagger, rewriter.fitted.fields = donor.fitted.tagger, donor.fitted.fields
+    resources = (resource for each in measured for resource in each.fitted.resources.values())
+    return rewriter.share(resource for resource in resources if isinstance(resource, Learnt))
+
+
+def _agrees(rewriter: Rewriter, name: str, value: object) -> bool:
+    """Tell whether a Rewriter would be the same with this setting, however that is spelt."""
+    if value == getattr(rewriter, name) or (
+        name == "engine" and str(value).lower() == rewriter.engine
+    ):
+        return True
+    other = Rewriter.of(rewriter.values() | {name: value})
+    for kind in rewriter.needs:
+        if issubclass(kind, Provided) and name in kind.settings:
+            return other.resource(kind).key == rewriter.resource(kind).key
+    return name == "variant" and other.expression == rewriter.expression

@@ -48,7 +48,7 @@ class Runner:
             threads(worker_count(self._corpus.workers)) as pool,
         ):
             try:
-                for cell in self._longest_first(cells):
+                for cell in self._new_first(cells):
                     futures[cell.name] = pool.submit(
                         self._score, cell, baselines.get(cell.group), advance
                     )
@@ -84,7 +84,7 @@ class Runner:
             cell.engine, for_queries, key, batches, folder or self._output.folder / cell.index
         )
 
-    def _longest_first(self, cells: Sequence[Cell]) -> Sequence[Cell]:
+    def _new_first(self, cells: Sequence[Cell]) -> Sequence[Cell]:
         """Put new indexes ahead of those that may be reused, unless they must wait for a baseline."""
         if not self._decision.judged:
             return cells
@@ -126,7 +126,7 @@ class Runner:
 
     def _run_file(self, cell: Cell, index: Index) -> Path:
         topics = self._topics
-        texts = cell.rewriter.transform_queries(list(topics.queries.values()))
+        texts = cell.rewriter.transform_queries(topics.queries.values(), are_clean=True)
         queries = dict(zip(topics.queries, texts, strict=True))
         searching = cell.engine.search_settings(), list(queries.items()), self.depth, topics.own_ids
         key = fingerprint(index.manifest.key, searching, cell.name)

@@ -4,10 +4,10 @@ import shutil
 from collections.abc import Collection, Sequence
 
 from lexsieve.core.errors import some
-from lexsieve.core.manifest import MANIFEST
+from lexsieve.core.manifest import MANIFEST, check_removable
 from lexsieve.core.progress import log
 from lexsieve.engines.base import Engine
-from lexsieve.engines.index import Index, IndexManifest
+from lexsieve.engines.index import IndexManifest
 from lexsieve.experiment.output import Output, Written
 
 
@@ -39,10 +39,10 @@ def _remove_indexes(output: Output, own: Collection[str], engines: Sequence[Engi
     for folder in sorted(path.parent for path in output.folder.glob(f"indexes/**/{MANIFEST}")):
         name = folder.relative_to(output.folder).as_posix()
         if name not in own and IndexManifest.is_in(folder):
-            index = Index(folder, IndexManifest.read(folder))
-            index.check_removable()
+            manifest = IndexManifest.read(folder)
+            check_removable(folder, manifest.files)
             for engine in engines:
-                if engine.name == index.manifest.engine:
+                if engine.name == manifest.engine:
                     engine.discard(folder)
             shutil.rmtree(folder)
             removed.append(name)

@@ -33,7 +33,7 @@ class TestCollection(Tagging, QrelsLayout, TopicLayout, Layout):
         bool, INPUT("Drop judgements of absent documents, and topics left with none.")
     ] = False
     expect_documents: Annotated[
-        int | None, INPUT("Stop unless the collection has this many documents.", "N")
+        int | None, INPUT.count("Stop unless the collection has this many documents.")
     ] = None
 
 

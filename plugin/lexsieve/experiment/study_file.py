@@ -28,7 +28,9 @@ def study_of(arguments: TestCollection, given: Given) -> Study:
     else:
         return arguments.part(Study)
     overridden = (given.keys() & declared(Study).keys()) - {"documents"}
-    return replace(base, **{name: getattr(arguments, name) for name in overridden})
+    changes = {name: getattr(arguments, name) for name in overridden}
+    changes["engine_options"] = base.engine_options | changes.get("engine_options", {})
+    return replace(base, **changes)
 
 
 def read_study(path: FilePath) -> Study:

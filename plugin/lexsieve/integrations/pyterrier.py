@@ -58,7 +58,8 @@ class _Stage(pt.Transformer):  # type: ignore[misc, unused-ignore]
             raise LexsieveError(
                 f"a row has no {missing}. Choose `fields` from {some(row, 10)}."
             ) from None
-        name = text_of(builtin_value(row.get("docno"))) or str(number)
+        given_id = row["docno"] if "docno" in row else row.get("id", row.get("_id"))
+        name = text_of(builtin_value(given_id)) or str(number)
         descriptors = builtin_value(row.get(self._layout.descriptor_field or "descriptors"))
         return Document(name, fields, descriptors_of(descriptors, self._layout))
 
@@ -69,7 +70,8 @@ class Rewriter(_Stage):
     Args:
         variant: An expression, or a `lexsieve.Rewriter`. One that learns from a collection needs
             `fit` or `study`.
-        fields: The columns that hold the text, title first.
+        fields: The columns that hold the text, title first. The default is the fields of the study
+            that it comes from, or else `text`.
         study: The `out` of a run or tune, or a saved Rewriter, to rewrite exactly as that does.
         workers: How many cores to use.
         options: Any other argument of `lexsieve.Rewriter`.
@@ -78,14 +80,16 @@ class Rewriter(_Stage):
     def __init__(
         self,
         variant: str | rewriting.Rewriter | None = None,
-        fields: Sequence[str] = ("text",),
+        fields: Sequence[str] = (),
         *,
         study: FilePath | None = None,
         workers: Workers = None,
         **options: Any,
     ) -> None:
         self.rewriter, self._workers = _rewriter_of(variant, study, options), workers
-        super().__init__(fields, self.rewriter.part(Layout))
+        super().__init__(
+            fields or self.rewriter.fitted.fields or "text", self.rewriter.part(Layout)
+        )
 
     def __repr__(self) -> str:
         return repr(self.rewriter)
@@ -99,6 +103,10 @@ class Rewriter(_Stage):
         rows = rows.to_dict("records") if isinstance(rows, pd.DataFrame) else rows
         self.rewriter.fit(self._corpus(map(self._document, count(), rows)))
         return self
+
+    def close(self) -> None:
+        """Stop any engine that was started to analyse words."""
+        self.rewriter.close()
 
     def _changes(self, documents: Iterator[Document]) -> Iterator[Row]:
         self.rewriter.check_fitted()

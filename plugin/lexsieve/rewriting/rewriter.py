@@ -1,6 +1,6 @@
 """The Rewriter: a variant with all that it needs, and the one way to rewritten text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,6 +20,7 @@ from lexsieve.corpus.shard import TaggedShard
 from lexsieve.corpus.words import tag_texts
 from lexsieve.data.layout import Layout
 from lexsieve.data.readers.documents.duplicates import Repeats
+from lexsieve.io.markup import without_markup
 from lexsieve.io.values import Row
 from lexsieve.rewriting.descriptors import Descriptors
 from lexsieve.rewriting.expression import ALL_TEXT, Variant
@@ -31,6 +32,8 @@ from lexsieve.rewriting.settings import QueryVariant, RewriterSettings
 from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY, load_tagger
 
 Kind = TypeVar("Kind", bound=Resource)
+# These choose among the files of one collection, and say nothing of the documents to come.
+NOT_SAVED = ("doc_format", "leave_out")
 
 
 @dataclass
@@ -38,6 +41,9 @@ class Fitted:
     """All that a Rewriter holds beside its settings."""
 
     tagger: str | None = None  # that of the corpus
+    fields: list[str] = field(
+        default_factory=list
+    )  # its text fields in order, where they are known
     resources: dict[type[Resource], Any] = field(default_factory=dict)
 
 
@@ -79,7 +85,7 @@ class Rewriter(RewriterSettings):
         corpus = documents if isinstance(documents, Corpus) else self.corpus_of(documents, workers)
         with corpus.stored_for_now() if self.learns else nullcontext(corpus) as corpus:
             corpus.checked(self.rewrite_fields, self.fits_on_descriptors)
-            self.fitted.tagger = corpus.tagger
+            self.fitted.tagger, self.fitted.fields = corpus.tagger, corpus.known_fields()
             for kind in self.learns:
                 key = fingerprint(__version__, kind.name, corpus.stored().key, kind.inputs(self))
                 self.fitted.resources[kind] = (cache or Cache()).get(kind, key, corpus, self)
@@ -104,13 +110,23 @@ class Rewriter(RewriterSettings):
         self.check_fitted()
         return rewritten_rows(self, documents, Shape(format, keep_original), workers)
 
-    def transform_queries(self, queries: str | Sequence[str]) -> list[str]:
+    def transform_queries(self, queries: str | Iterable[str], are_clean: bool = False) -> list[str]:
         """Turn queries into what an index of this variant expects.
 
         Args:
             queries: Their texts.
+            are_clean: Whether their markup has been removed already, as `read_topics` does.
         """
-        texts = listed(queries)
+        is_table = isinstance(queries, Mapping) or hasattr(queries, "columns")
+        texts: list[Any] = (
+            listed(queries) if isinstance(queries, Iterable) and not is_table else [queries]
+        )
+        if not all(isinstance(text, str) for text in texts):
+            raise LexsieveError(
+                "queries must be texts. For topics, give read_topics(topics).queries.values()."
+            )
+        if not (are_clean or self.keep_markup):
+            texts = list(map(without_markup, texts))
         if self.query_expression == ALL_TEXT or not texts:
             return list(map(self._spelling, texts))
         shard = tag_texts(texts, self.tagger_name)
@@ -147,6 +163,12 @@ class Rewriter(RewriterSettings):
 
         return load_rewriter(Path(folder))
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
     def close(self) -> None:
         """Stop any engine that was started to analyse words."""
         for resource in self.fitted.resources.values():
@@ -156,18 +178,27 @@ class Rewriter(RewriterSettings):
     @property
     def key(self) -> str:
         """A text that changes whenever a rewritten document or query could."""
-        return fingerprint(self.text_key, str(self.query_expression))
+        layout = self.part(Layout, **dict.fromkeys(NOT_SAVED)).values()
+        return fingerprint(self.text_key, str(self.query_expression), layout)
 
     @property
     def text_key(self) -> str:
-        """The part of `key` that documents depend on."""
+        """The part of `key` on which the text of a tagged document depends."""
         self.check_fitted()
-        # A user's own category can change without our knowing.
-        is_ours = all(operator.is_ours for operator in self.expression.operators())
         resources = [self.resource(kind).key for kind in self.needs]
         settings = str(self.expression), self.rewrite_fields, self.keep_spelling
         tagger = load_tagger(self.tagger_name).identity
-        return fingerprint(__version__ if is_ours else uuid4(), settings, tagger, resources)
+        return fingerprint(self._code_version, settings, tagger, resources)
+
+    @cached_property
+    def _code_version(self) -> str:
+        """A user's own category can change without our knowing, so it never counts as the same twice."""
+        is_ours = all(operator.is_ours for operator in self.expression.operators())
+        return __version__ if is_ours else uuid4().hex
+
+    @property
+    def is_fitted(self) -> bool:
+        return self.fitted.tagger is not None
 
     @cached_property
     def expression(self) -> Variant:

@@ -75,7 +75,7 @@ def _checked_then_rows(
         usual = find_columns(Layout(), rewriter.rewrite_fields).text
         if len(usual) < len(rewriter.rewrite_fields):
             layout["text_fields"] = rewriter.rewrite_fields
-    if rewriter.fitted.tagger and not rewriter.reads_descriptors:
+    if rewriter.is_fitted and not rewriter.reads_descriptors:
         layout |= ANY_DESCRIPTORS  # new documents need not have those that the collection had
     corpus = rewriter.corpus_of(
         documents, workers, "keep" if shape.is_whole else "refuse", **layout
@@ -86,9 +86,10 @@ def _checked_then_rows(
                 (corpus.held() if shape.is_whole else corpus).stored_for_now()
             )
             rewriter.fit(corpus)
+        elif rewriter.is_fitted:  # its collection had the fields, and a new batch need not
+            corpus = corpus.checked()
         else:
-            is_new = not rewriter.fitted.tagger
-            corpus = corpus.checked(rewriter.rewrite_fields, rewriter.reads_descriptors and is_new)
+            corpus = corpus.checked(rewriter.rewrite_fields, rewriter.reads_descriptors)
         yield None
         yield from _rows(rewriter, corpus, shape)
 

@@ -80,6 +80,12 @@ class Sample(Operator):
                 )
         return sample
 
+    @classmethod
+    def spelt(cls, share: float, of: str, numbers: Mapping[str, float]) -> str:
+        """Write the expression that has these arguments."""
+        keywords = "".join(f",{name}={value:g}" for name, value in numbers.items())
+        return f"{cls.name}({share:.3f},of={of}{keywords})"
+
     def __str__(self) -> str:
         return f"{self.name}({self.written})"
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from lexsieve.core.settings import DESCRIPTORS, ENGINE, VARIANTS, File
+from lexsieve.core.settings import DESCRIPTORS, ENGINE, VARIANTS, File, Mark
 from lexsieve.corpus.settings import Tagging
 from lexsieve.data.layout import Layout
 from lexsieve.descriptors.settings import Thesaurus
@@ -20,7 +20,7 @@ class Rewriting(Thesaurus):
         bool, VARIANTS("Leave accents, ligatures and apostrophes as they are written.")
     ] = False
     descriptor_model: Annotated[
-        File, DESCRIPTORS("The model or term bank that assigns descriptors.", "MODEL")
+        File, DESCRIPTORS("The model or term bank that assigns descriptors.", "MODEL"), Mark.OBJECT
     ] = None
 
 

@@ -1,34 +1,31 @@
 """A Rewriter on disk: its settings, and a copy of each resource."""
 
 import os
+import shutil
 from pathlib import Path
 from typing import Any
 
 from lexsieve.core.atomic import draft_of
 from lexsieve.core.errors import InputError
-from lexsieve.core.manifest import Manifest
+from lexsieve.core.manifest import Manifest, check_removable, files_in
 from lexsieve.core.settings import changed_paths
 from lexsieve.rewriting.resource import Provided
-from lexsieve.rewriting.rewriter import Rewriter
+from lexsieve.rewriting.rewriter import NOT_SAVED, Rewriter
 from lexsieve.tagging.tagger import load_tagger
-
-# These choose among the files of one collection, and say nothing of the documents to come.
-NOT_SAVED = ("doc_format", "leave_out")
 
 
 class RewriterManifest(Manifest):
     KIND = "saved Rewriter"
     settings: dict[str, Any]
     tagger_identity: str
+    fields: list[str]
     learnt: dict[str, str]  # each resource's name and key
+    files: list[str]
 
 
 def save_rewriter(rewriter: Rewriter, folder: Path) -> None:
-    is_free = not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
-    if not is_free and not RewriterManifest.is_in(folder):
-        raise InputError(
-            folder, None, "this holds something other than a Rewriter. Choose another folder."
-        )
+    if folder.is_file() or (folder.exists() and any(folder.iterdir())):
+        _check_replaceable(folder)
     settings = {name: value for name, value in rewriter.changed().items() if name not in NOT_SAVED}
     settings |= {"tagger": rewriter.tagger_name, "vocabulary": None}
     with draft_of(folder) as draft:
@@ -40,8 +37,27 @@ def save_rewriter(rewriter: Rewriter, folder: Path) -> None:
         for kind in rewriter.learns:
             (own := draft / kind.folder_name(learnt[kind.name])).mkdir()
             rewriter.resource(kind).save(own)
-        identity = load_tagger(rewriter.tagger_name).identity
-        RewriterManifest(settings=settings, tagger_identity=identity, learnt=learnt).write(draft)
+        RewriterManifest(
+            settings=settings,
+            tagger_identity=load_tagger(rewriter.tagger_name).identity,
+            fields=rewriter.fitted.fields,
+            learnt=learnt,
+            files=files_in(draft),
+        ).write(draft)
+
+
+def delete_rewriter(folder: Path) -> None:
+    if folder.exists():
+        _check_replaceable(folder)
+        shutil.rmtree(folder)
+
+
+def _check_replaceable(folder: Path) -> None:
+    if not RewriterManifest.is_in(folder):
+        raise InputError(
+            folder, None, "this holds something other than a Rewriter. Choose another folder."
+        )
+    check_removable(folder, RewriterManifest.read(folder).files)
 
 
 def load_rewriter(folder: Path, **changes: Any) -> Rewriter:
@@ -49,7 +65,7 @@ def load_rewriter(folder: Path, **changes: Any) -> Rewriter:
     manifest = RewriterManifest.read(folder)
     settings = changed_paths(Rewriter, manifest.settings, lambda name: os.path.join(folder, name))
     rewriter = Rewriter.of(settings | changes)
-    rewriter.fitted.tagger = rewriter.tagger
+    rewriter.fitted.tagger, rewriter.fitted.fields = rewriter.tagger, manifest.fields
     check_same_tagger(folder, rewriter.tagger_name, manifest.tagger_identity)
     for kind in rewriter.learns:
         if key := manifest.learnt.get(kind.name):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
 
 import numpy as np
@@ -13,6 +13,7 @@ from lexsieve.core.spelling import key_of, opaque_token
 from lexsieve.corpus.words import Words
 from lexsieve.engines.base import Engine
 from lexsieve.engines.registry import EngineChoice, engines_of
+from lexsieve.engines.settings import EngineSettings
 from lexsieve.rewriting.resource import Provided
 
 if TYPE_CHECKING:
@@ -46,8 +47,16 @@ class Analyser(Provided):
     def __call__(self, text: str) -> list[str]:
         return self._engine.terms(text)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy has an engine of its own, as a running one cannot be sent anywhere."""
+        return _of_new_engine, (type(self._engine), self._engine.settings)
+
     def close(self) -> None:
         self._engine.close()
+
+
+def _of_new_engine(kind: type[Engine], settings: EngineSettings) -> Analyser:
+    return Analyser(kind(settings))
 
 
 def terms_of(words: Words, analyse: Analyse) -> pl.DataFrame:

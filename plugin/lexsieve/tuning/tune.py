@@ -62,10 +62,10 @@ def _check(study: Study, tuning: Tuning, given: Given) -> None:
     engines, model = [name.lower() for name in study.engine], (study.model or "bm25").lower()
     if engines != ["lucene"] or model != "bm25":
         raise LexsieveError("tune fits Lucene's BM25. Take engine and model out of the study file.")
-    if not (study.qrels or study.dataset):
-        raise LexsieveError("tune needs judgements. Give --qrels.")
     unused = {
         **unless(tuning.max_size, "without --max-size", "tolerance", "min_saving"),
-        **unless(False, "in tune, which chooses its own variants", "baseline", "descriptor_model"),
+        **dict.fromkeys(
+            ["baseline", "descriptor_model"], "in tune, which chooses its own variants"
+        ),
     }
     refuse_unused(given, unused)

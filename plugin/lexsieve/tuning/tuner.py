@@ -116,7 +116,7 @@ class Tuner:
     def _queries(self, query_variant: str) -> list[str]:
         plain = self._plain.rewriter
         rewriter = replace(plain, query_variant=query_variant, tagger=plain.tagger_name)
-        return rewriter.transform_queries(list(self._experiment.topics.queries.values()))
+        return rewriter.transform_queries(self._experiment.topics.queries.values(), are_clean=True)
 
     def _build(self, full: Index, text: Text, folder: Path) -> tuple[Variant, Index]:
         """Build a text's index. If the engine finds more postings than the budget allows, prune more."""
@@ -125,8 +125,10 @@ class Tuner:
         while True:
             name = expression(text.weights)
             if text.max_size:
-                powers = f"idf={text.idf:g},burst={text.burst:g},lead={text.lead:g}"
-                name = f"{Prune.name}({max(share, SMALLEST_SHARE):.3f},of={name},{powers},least={least})"
+                numbers = {number: getattr(text, number) for number in Prune.numbers} | {
+                    "least": least
+                }
+                name = Prune.spelt(max(share, SMALLEST_SHARE), name, numbers)
             variant = parse_variant(name)
             index = self._runner.index(self._experiment.cell(variant), folder)
             excess = index.manifest.size.postings / allowed
