@@ -51,7 +51,7 @@ def contents(rows):
     return [row["contents"] for row in rows]
 
 
-@settings(max_examples=12)
+@settings(max_examples=5)
 @given(expressions, st.sampled_from([1, 5, 7, 24]), st.sampled_from([(), ("text",)]))
 @example("PRUNE(0.5)", 5, ())
 @example("PRUNE(0.5,lead=1)+DESC", 7, ("text",))

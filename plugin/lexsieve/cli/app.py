@@ -11,12 +11,11 @@ import threading
 import time
 import traceback
 from collections.abc import Sequence
-from typing import Any
+from pkgutil import resolve_name
 
-from cyclopts import App, CycloptsError, Group, Parameter
+from cyclopts import App, CycloptsError, Group
 
 from lexsieve import __version__
-from lexsieve.cli import descriptors, stages, studies
 from lexsieve.cli.results import GateFailure
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.progress import log
@@ -29,49 +28,42 @@ For example:
   lexsieve demo
   lexsieve run docs.jsonl --topics topics.tsv --qrels qrels.txt
 """
-COMMANDS: dict[str, list[Any]] = {
-    "Measure": [studies.Demo, studies.Run, studies.Compare, studies.Tune],
-    "One stage at a time": [
-        stages.Tag,
-        stages.Rewrite,
-        stages.Mapping,
-        stages.Topics,
-        stages.Search,
-    ],
+DESCRIPTORS = "descriptors"
+# Each heading of --help, with the module that has its commands, and their names.
+COMMANDS = {
+    "Measure": ("studies", ["demo", "run", "compare", "tune"]),
+    "One stage at a time": ("stages", ["tag", "rewrite", "mapping", "topics", "search"]),
 }
-DESCRIPTOR_COMMANDS = [
-    descriptors.Train,
-    descriptors.Assign,
-    descriptors.Rules,
-    descriptors.Evaluate,
-    descriptors.Study,
-]
+DESCRIPTOR_COMMANDS = ["train", "assign", "rules", "evaluate", "study"]
 
 
-def make_app() -> App:
-    # A value is only ever text, never JSON, and a flag has no opposite unless it declares one.
-    plain = Parameter(negative=(), json_list=False, json_dict=False, show_default=False)
-    app = App(
-        name="lexsieve",
-        help=SUMMARY,
-        version=__version__,
-        help_format="plaintext",
-        default_parameter=plain,
-    )
+def make_app(words: Sequence[str]) -> App:
+    """Make the app. Where `words` begin with a command's name, only that command is loaded."""
+    app = App(name="lexsieve", help=SUMMARY, version=__version__, help_format="plaintext")
     app["--help"].group = app["--version"].group = Group("Options", sort_key=len(COMMANDS) + 1)
-    for place, (heading, commands) in enumerate(COMMANDS.items()):
+    names = [DESCRIPTORS, *(name for _, own in COMMANDS.values() for name in own)]
+    wanted = _named_or_all(words[:1], names)
+    for place, (heading, (module, own)) in enumerate(COMMANDS.items()):
         group = Group(heading, sort_key=place)
-        for order, command in enumerate(commands):
-            app.command(command, group=group, sort_key=order)
-    thesaurus = App(
-        name="descriptors",
-        help="Learn and assign thesaurus descriptors.",
-        group=Group("Thesaurus", sort_key=len(COMMANDS)),
-    )
-    for order, command in enumerate(DESCRIPTOR_COMMANDS):
-        thesaurus.command(command, sort_key=order)
-    app.command(thesaurus)
+        _add_commands(app, module, [name for name in own if name in wanted], group)
+    if DESCRIPTORS in wanted:
+        group = Group("Thesaurus", sort_key=len(COMMANDS))
+        descriptors = App(
+            name=DESCRIPTORS, help="Learn and assign thesaurus descriptors.", group=group
+        )
+        _add_commands(descriptors, DESCRIPTORS, _named_or_all(words[1:2], DESCRIPTOR_COMMANDS))
+        app.command(descriptors)
     return app
+
+
+def _named_or_all(words: Sequence[str], names: list[str]) -> list[str]:
+    return [name for name in names if name in words] or names
+
+
+def _add_commands(app: App, module: str, names: list[str], group: Group | None = None) -> None:
+    for order, name in enumerate(names):
+        command = resolve_name(f"lexsieve.cli.{module}:{name}")
+        app.command(command.typed_settings(), name=name, group=group, sort_key=order)
 
 
 def main() -> None:
@@ -123,7 +115,9 @@ def execute(words: Sequence[str]) -> int:
 
 
 def _dispatch(words: Sequence[str]) -> None:
-    command, given, _ = make_app().parse_args(list(words), exit_on_error=False, print_error=False)
+    command, given, _ = make_app(words).parse_args(
+        list(words), exit_on_error=False, print_error=False
+    )
     if isinstance(command, type):
         command.main(**given.arguments)  # type: ignore[attr-defined]
     else:  # --help or --version

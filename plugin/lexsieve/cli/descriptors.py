@@ -1,57 +1,61 @@
-"""The commands for descriptors. Each class lists a command's options, and `main` gets those given."""
+"""The commands for descriptors."""
 
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import lexsieve
-from lexsieve.arguments import AssignArguments, Model, ModelFolder, PaperArguments, TrainArguments
+from lexsieve.api.descriptors import AssignArguments, Model, PaperArguments, TrainArguments
+from lexsieve.cli.command import command
 from lexsieve.core.settings import OUTPUT, Settings
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table(Settings):
-    format: Annotated[
-        str, OUTPUT("One of table, json, csv and markdown.", "NAME", show_default=True)
-    ] = "table"
+class OneModel(Settings):
+    model: Model
 
 
 @dataclass(frozen=True, kw_only=True)
-class Train(TrainArguments):
+class Lines(Settings):
+    format: Annotated[str, OUTPUT("jsonl or csv.", "NAME")] = "jsonl"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table(Settings):
+    format: Annotated[str, OUTPUT("One of table, json, csv and markdown.", "NAME")] = "table"
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvaluationTable(Table):
+    by_descriptor: Annotated[bool, OUTPUT("Print a row for each descriptor.")] = False
+
+
+@command(TrainArguments, positional=["documents"], required=["out"])
+def train(**given: Any) -> None:
     """Learn a model from documents with descriptors.
 
     For example:
       lexsieve descriptors train train.jsonl --out model --vocabulary labels.tsv
     """
-
-    out: ModelFolder = field()
-
-    @staticmethod
-    def main(**given: Any) -> None:
-        manifest = lexsieve.train_descriptors(**given).manifest
-        counts = f"{len(manifest.descriptors):,} descriptors, {len(manifest.rules):,} rules"
-        print(f"{given['out']}: {manifest.model}, {counts}")
+    manifest = lexsieve.train_descriptors(**given).manifest
+    counts = f"{len(manifest.descriptors):,} descriptors, {len(manifest.rules):,} rules"
+    print(f"{given['out']}: {manifest.model}, {counts}")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Assign(AssignArguments):
+@command(AssignArguments, Lines, positional=["model", "documents"])
+def assign(format: str = Lines.format, **given: Any) -> None:
     """Suggest descriptors, with the words behind each.
 
     For example:
       lexsieve descriptors assign model new.jsonl --top 5 --format csv
     """
+    from lexsieve.reports.descriptors import assignment_lines
 
-    format: Annotated[str, OUTPUT("jsonl or csv.", "NAME", show_default=True)] = "jsonl"
-
-    @staticmethod
-    def main(format: str = format, **given: Any) -> None:
-        from lexsieve.reports.descriptors import assignment_lines
-
-        sys.stdout.writelines(assignment_lines(lexsieve.assign_descriptors(**given), format))
+    sys.stdout.writelines(assignment_lines(lexsieve.assign_descriptors(**given), format))
 
 
-@dataclass(frozen=True)
-class Rules(Table):
+@command(OneModel, Table, positional=["model"])
+def rules(model: str, format: str = Table.format) -> None:
     """List a model's rules.
 
     As CSV they can be edited, and then used as a model.
@@ -59,47 +63,32 @@ class Rules(Table):
     For example:
       lexsieve descriptors rules model --format csv > bank.csv
     """
+    from lexsieve.reports.descriptors import rules_text
 
-    model: Model
-
-    @staticmethod
-    def main(model: str, format: str = Table.format) -> None:
-        from lexsieve.reports.descriptors import rules_text
-
-        sys.stdout.write(rules_text(lexsieve.load_descriptor_model(model).rules, format))
+    sys.stdout.write(rules_text(lexsieve.load_descriptor_model(model).rules, format))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Evaluate(Table, AssignArguments):
+@command(AssignArguments, EvaluationTable, positional=["model", "documents"])
+def evaluate(format: str = Table.format, by_descriptor: bool = False, **given: Any) -> None:
     """Score a model on documents with descriptors.
 
     For example:
       lexsieve descriptors evaluate model test.jsonl --precision 80%
     """
+    from lexsieve.reports.descriptors import check_format, evaluation_text
 
-    by_descriptor: Annotated[bool, OUTPUT("Print a row for each descriptor.")] = False
-
-    @staticmethod
-    def main(format: str = Table.format, by_descriptor: bool = False, **given: Any) -> None:
-        from lexsieve.reports.descriptors import check_format, evaluation_text
-
-        check_format(format)
-        sys.stdout.write(
-            evaluation_text(lexsieve.evaluate_descriptors(**given), format, by_descriptor)
-        )
+    check_format(format)
+    sys.stdout.write(evaluation_text(lexsieve.evaluate_descriptors(**given), format, by_descriptor))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Study(Table, PaperArguments):
+@command(PaperArguments, Table, positional=["train", "test"])
+def study(format: str = Table.format, **given: Any) -> None:
     """Repeat the single term paper's experiment.
 
     For example:
       lexsieve descriptors study train.jsonl test.jsonl
     """
+    from lexsieve.reports.descriptors import check_format, paper_text
 
-    @staticmethod
-    def main(format: str = Table.format, **given: Any) -> None:
-        from lexsieve.reports.descriptors import check_format, paper_text
-
-        check_format(format)
-        sys.stdout.write(paper_text(lexsieve.study_descriptors(**given), format))
+    check_format(format)
+    sys.stdout.write(paper_text(lexsieve.study_descriptors(**given), format))

@@ -19,9 +19,7 @@ class GateFailure(Exception):
 
 @dataclass(frozen=True, kw_only=True)
 class Printing(Settings):
-    format: Annotated[str, OUTPUT(f"One of {', '.join(RENDERERS)}.", "NAME", show_default=True)] = (
-        "table"
-    )
+    format: Annotated[str, OUTPUT(f"One of {', '.join(RENDERERS)}.", "NAME")] = "table"
     by_topic: Annotated[bool, OUTPUT("Print a row for each topic.")] = False
 
 

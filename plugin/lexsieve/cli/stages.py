@@ -1,4 +1,4 @@
-"""The commands that run one stage. Each class lists a command's options, and `main` gets those given."""
+"""The commands that run one stage."""
 
 import json
 import sys
@@ -6,56 +6,41 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 import lexsieve
-from lexsieve.arguments import (
-    DescriptorFilter,
-    HitCount,
-    MappedFields,
-    MappingArguments,
-    RewriteArguments,
-    SearchArguments,
-    StoreFolder,
-    TagArguments,
-    Variant,
-)
+from lexsieve.api.stages import MappingArguments, RewriteArguments, SearchArguments, TagArguments
+from lexsieve.cli.command import command
 from lexsieve.core.settings import INPUT, Files
 from lexsieve.data.layout import TopicLayout
-from lexsieve.engines.opensearch.settings import MappingFile
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tag(TagArguments):
+class TopicFiles(TopicLayout):
+    paths: Annotated[Files, INPUT("The topics, or a query log.", "TOPICS")]
+
+
+@command(TagArguments, positional=["documents"])
+def tag(**given: Any) -> None:
     """Tag documents into a store for other commands.
 
     For example:
       lexsieve tag docs/ --out store
     """
-
-    out: StoreFolder
-
-    @staticmethod
-    def main(**given: Any) -> None:
-        print(f"{len(lexsieve.tag(**given)):,} documents are tagged in {given['out']}")
+    print(f"{len(lexsieve.tag(**given)):,} documents are tagged in {given['out']}")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Rewrite(RewriteArguments):
+@command(RewriteArguments, positional=["documents"])
+def rewrite(**given: Any) -> None:
     """Print documents under a variant, as JSON Lines.
 
     For example:
       lexsieve rewrite docs.jsonl --variant NP
       lexsieve rewrite - --study lexsieve-out --variant NP --format bulk
     """
-
-    variant: Variant = None
-
-    @staticmethod
-    def main(**given: Any) -> None:
-        encode = json.JSONEncoder(default=str).encode
-        sys.stdout.writelines(encode(row) + "\n" for row in lexsieve.rewrite(**given))
+    encode = json.JSONEncoder(default=str).encode
+    sys.stdout.writelines(encode(row) + "\n" for row in lexsieve.rewrite(**given))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Mapping(MappingArguments):
+@command(MappingArguments)
+def mapping(**given: Any) -> None:
     """Print the OpenSearch mapping for rewritten rows.
 
     It has a place for the text that rewrite --keep-original keeps.
@@ -63,33 +48,22 @@ class Mapping(MappingArguments):
     For example:
       lexsieve mapping --rewrite-fields text --mapping index.json
     """
-
-    rewrite_fields: MappedFields = MappingArguments.rewrite_fields
-    mapping: MappingFile = None
-
-    @staticmethod
-    def main(**given: Any) -> None:
-        print(json.dumps(lexsieve.mapping_for(**given), indent=2))
+    print(json.dumps(lexsieve.mapping_for(**given), indent=2))
 
 
-@dataclass(frozen=True)
-class Topics(TopicLayout):
+@command(TopicFiles, positional=["paths"])
+def topics(**given: Any) -> None:
     """Print each topic's id and its query.
 
     For example:
       lexsieve topics topics.301-350.txt --topic-fields title,desc
     """
-
-    paths: Annotated[Files, INPUT("The topics, or a query log.", "TOPICS")]
-
-    @staticmethod
-    def main(**given: Any) -> None:
-        for name, query in lexsieve.read_topics(**given).queries.items():
-            print(f"{name}\t{query}")
+    for name, query in lexsieve.read_topics(**given).queries.items():
+        print(f"{name}\t{query}")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Search(SearchArguments):
+@command(SearchArguments, positional=["index", "query"])
+def search(**given: Any) -> None:
     """Search one index of a study.
 
     Each hit is printed as its rank, id, score and any descriptors.
@@ -97,12 +71,6 @@ class Search(SearchArguments):
     For example:
       lexsieve search lexsieve-out/indexes/NP "heat transfer" --hits 3
     """
-
-    hits: HitCount = SearchArguments.hits
-    descriptors: DescriptorFilter = ()
-
-    @staticmethod
-    def main(**given: Any) -> None:
-        for hit in lexsieve.search(**given):
-            labels = ["; ".join(hit.descriptors.values())] if hit.descriptors else []
-            print(hit.rank, hit.id, f"{hit.score:.4f}", *labels, sep="\t")
+    for hit in lexsieve.search(**given):
+        labels = ["; ".join(hit.descriptors.values())] if hit.descriptors else []
+        print(hit.rank, hit.id, f"{hit.score:.4f}", *labels, sep="\t")

@@ -1,27 +1,25 @@
-"""The commands that compare runs. Each class lists a command's options, and `main` gets those given."""
+"""The commands that compare runs."""
 
-from dataclasses import dataclass
-from functools import partial
+from typing import Any
 
-from lexsieve import api
-from lexsieve.arguments import CompareArguments, Reporting, RunArguments, TuneArguments
+import lexsieve
+from lexsieve.api.studies import CompareArguments, Reporting, RunArguments, TuneArguments
+from lexsieve.cli.command import command
 from lexsieve.cli.results import Printing, print_results
-from lexsieve.experiment.study import QrelsFiles
 
 
-@dataclass(frozen=True, kw_only=True)
-class Demo(Printing, Reporting):
+@command(Reporting, Printing)
+def demo(**given: Any) -> None:
     """Run the study on a small sample collection.
 
     For example:
       lexsieve demo --out demo
     """
+    print_results(lexsieve.demo, **given)
 
-    main = partial(print_results, api.demo)
 
-
-@dataclass(frozen=True, kw_only=True)
-class Run(Printing, RunArguments):
+@command(RunArguments, Printing, positional=["documents"])
+def run(**given: Any) -> None:
     """Index each variant, run the topics, and compare.
 
     For example:
@@ -29,25 +27,22 @@ class Run(Printing, RunArguments):
       lexsieve run --dataset beir/scifact/test --variants FT,NP -m nDCG@10
       lexsieve run lexsieve-out/study.toml --engine lucene,terrier
     """
+    print_results(lexsieve.run, **given)
 
-    main = partial(print_results, api.run)
 
-
-@dataclass(frozen=True, kw_only=True)
-class Compare(Printing, CompareArguments):
+@command(CompareArguments, Printing, positional=["runs"])
+def compare(**given: Any) -> None:
     """Score runs from any system, and test them.
 
     For example:
       lexsieve compare base.run new.run --qrels qrels.txt -m AP -m P@10
       lexsieve compare main.run branch.run --qrels qrels.txt --max-drop 2%
     """
-
-    qrels: QrelsFiles
-    main = partial(print_results, api.compare)
+    print_results(lexsieve.compare, **given)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Tune(Printing, TuneArguments):
+@command(TuneArguments, Printing, positional=["documents"])
+def tune(**given: Any) -> None:
     """Learn category weights and BM25's parameters.
 
     They are chosen by cross-validation over the topics.
@@ -56,5 +51,4 @@ class Tune(Printing, TuneArguments):
       lexsieve tune docs.jsonl --topics topics.tsv --qrels qrels.txt
       lexsieve tune lexsieve-out/study.toml --max-size 50% --out tuned
     """
-
-    main = partial(print_results, api.tune)
+    print_results(lexsieve.tune, **given)

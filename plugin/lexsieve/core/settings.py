@@ -25,7 +25,6 @@ from typing import (
 )
 
 import msgspec
-from cyclopts import Group, Parameter, Token
 
 from lexsieve.core.errors import LexsieveError, unknown
 from lexsieve.core.inputs import STDIN, InMemory, as_inputs
@@ -41,6 +40,7 @@ class Mark(Enum):
     PATHS = auto()  # files, or data in memory. In a settings file, paths are relative to it
     PATH = auto()  # one file or folder
     OBJECT = auto()  # what would be loaded from that path may stand in its place
+    NOT_TYPED = auto()  # lexsieve sets it, so the command line does not offer it
     SEARCH_ONLY = auto()  # a change needs a new run, but no new index
 
 
@@ -57,26 +57,36 @@ else:
     File = Annotated[str | None, Mark.PATH]
 
 
-class Purpose:
+class Option(NamedTuple):
+    """How a setting is explained, and how the command line takes it."""
+
+    purpose: "Purpose"
+    help: str
+    metavar: str | None = None
+    flags: tuple[str, ...] = ()  # where they are not simply its name
+    parse: Callable[[list[str]], Any] | None = None  # from the words of all its uses
+
+
+class Purpose(NamedTuple):
     """A heading of `--help`. Calling it describes one setting under that heading."""
 
-    def __init__(self, heading: str, place: int) -> None:
-        self._group = Group(heading, sort_key=place)
+    heading: str
+    place: int
 
-    def __call__(self, help: str, metavar: str | None = None, **details: Any) -> Parameter:
-        return Parameter(help=help, metavar=metavar, group=self._group, **details)
+    def __call__(self, help: str, metavar: str | None = None, **details: Any) -> Option:
+        return Option(self, help, metavar, **details)
 
-    def names(self, help: str, **details: Any) -> Parameter:
+    def names(self, help: str) -> Option:
         """Describe a list, which the command line separates by commas."""
-        return self(help, "A,B", converter=_comma_separated, **details)
+        return self(help, "A,B", parse=_comma_separated)
 
-    def count(self, help: str, **details: Any) -> Parameter:
+    def whole(self, help: str) -> Option:
         """Describe a whole number, which the command line would otherwise round to one."""
-        return self(help, "N", converter=lambda _, tokens: int(tokens[0].value), **details)
+        return self(help, "N", parse=lambda words: int(words[0]))
 
-    def share(self, help: str, **details: Any) -> Parameter:
+    def share(self, help: str) -> Option:
         """Describe a fraction, which the command line also takes as a percentage."""
-        return self(help, "SHARE", converter=_share, **details)
+        return self(help, "SHARE", parse=_share)
 
 
 INPUT = Purpose("Input", 1)
@@ -89,12 +99,12 @@ LAYOUT = Purpose("How files are read", 7)
 TAGGING = Purpose("Tagging and workers", 8)
 
 
-def _comma_separated(_: type, tokens: Sequence[Token]) -> list[str]:
-    return [name.strip() for token in tokens for name in token.value.split(",")]
+def _comma_separated(words: list[str]) -> list[str]:
+    return [name.strip() for word in words for name in word.split(",")]
 
 
-def _share(_: type, tokens: Sequence[Token]) -> float:
-    text = tokens[0].value
+def _share(words: list[str]) -> float:
+    (text,) = words
     return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
 
 
@@ -106,8 +116,8 @@ class Declared(NamedTuple):
     default: Any
 
     @property
-    def help(self) -> str:
-        return next((note.help for note in self.notes if isinstance(note, Parameter)), None) or ""
+    def option(self) -> Option | None:
+        return next((note for note in reversed(self.notes) if isinstance(note, Option)), None)
 
 
 def declared(kind: type) -> dict[str, Declared]:
@@ -195,9 +205,8 @@ def changed_paths(kind: type, values: Given, change: Callable[[str], str]) -> di
 
 def option_name(setting: str, kind: type | None = None) -> str:
     """Give a setting's name on the command line. Its class knows of any that is irregular."""
-    notes = declared(kind)[setting].notes if kind else ()
-    names = (name for note in notes if isinstance(note, Parameter) for name in note.name or ())
-    return next(names, "--" + setting.replace("_", "-"))
+    option = declared(kind)[setting].option if kind else None
+    return option.flags[0] if option and option.flags else "--" + setting.replace("_", "-")
 
 
 def _check_names(kind: type, names: Iterable[str]) -> None:
@@ -282,5 +291,6 @@ def takes(
 
 def arguments_section(kind: type) -> str:
     """Write the part of a docstring that lists a class's settings."""
-    lines = [f"{name}: {declared(kind)[name].help}" for name in inspect.signature(kind).parameters]
+    options = {name: declared(kind)[name].option for name in inspect.signature(kind).parameters}
+    lines = [f"{name}: {option.help}" for name, option in options.items() if option]
     return "Args:\n" + textwrap.indent("\n".join(lines), "    ")

@@ -1,16 +1,14 @@
 """How documents are tagged, and where the work is done."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
-
-from cyclopts import Token
 
 from lexsieve.core.settings import TAGGING, Between, Settings
 
 
-def _count_or_address(_: type, tokens: Sequence[Token]) -> int | str:
-    return tokens[0].value if tokens[0].keyword == "--scheduler" else int(tokens[0].value)
+def _count_or_address(words: list[str]) -> int | str:
+    (text,) = words
+    return text if ":" in text else int(text)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,8 +26,8 @@ class Parallel(Settings):
         TAGGING(
             "How many cores to use (by default all, up to 8), or the address of a Dask scheduler.",
             "N|ADDRESS",
-            name=["--workers", "--scheduler"],
-            converter=_count_or_address,
+            flags=("--workers", "--scheduler"),
+            parse=_count_or_address,
         ),
         Between(1),
     ] = None

@@ -40,7 +40,7 @@ class Layout(Markup, Encoding):
         str | None, LAYOUT("The field or column that holds its descriptors.", "NAME")
     ] = None
     descriptor_delimiter: Annotated[
-        str, LAYOUT("What separates descriptors within a cell.", "TEXT", show_default=True)
+        str, LAYOUT("What separates descriptors within a cell.", "TEXT")
     ] = ";"
 
 

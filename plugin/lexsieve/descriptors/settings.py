@@ -18,24 +18,20 @@ class Thesaurus(Settings):
 class Recipe(Settings):
     """How to train a model."""
 
-    model: Annotated[
-        str, DESCRIPTORS("best, single-term or term-weighting.", "NAME", show_default=True)
-    ] = "best"
+    model: Annotated[str, DESCRIPTORS("best, single-term or term-weighting.", "NAME")] = "best"
     units: Annotated[
         str | None,
         DESCRIPTORS("word, seq-all, seq-spec, ng-all, ng-spec, learnt or stem-pairs.", "NAME"),
     ] = None
     min_support: Annotated[
         int | None,
-        DESCRIPTORS.count(
+        DESCRIPTORS.whole(
             "The fewest documents behind a rule. By default it is chosen on held-out data."
         ),
     ] = None
     conjunctions: Annotated[
         bool,
-        DESCRIPTORS(
-            "Whether single-term also learns rules of two units.", negative="--no-conjunctions"
-        ),
+        DESCRIPTORS("Whether single-term also learns rules of two units."),
     ] = True
 
 
@@ -43,7 +39,7 @@ class Recipe(Settings):
 class Assigning(Settings):
     """Which of a model's suggestions are assigned."""
 
-    top: Annotated[int | None, DESCRIPTORS.count("At most this many for each document.")] = None
+    top: Annotated[int | None, DESCRIPTORS.whole("At most this many for each document.")] = None
     precision: Annotated[
         float | None, DESCRIPTORS.share("Assign as many as can be while this share is right.")
     ] = None

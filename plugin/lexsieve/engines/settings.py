@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
-from cyclopts import Token
-
 from lexsieve.core.errors import unknown
 from lexsieve.core.settings import ENGINE, Between, Mark, Settings
 from lexsieve.core.spelling import one_spelling
@@ -21,12 +19,12 @@ def language_name(code: str) -> str:
     return LANGUAGES[code]
 
 
-def _stop_list(_: type, tokens: Sequence[Token]) -> list[str]:
+def _stop_list(paths: list[str]) -> list[str]:
     """Read the stop words that the command line names by their file."""
     from lexsieve.io.source import Source
 
     words = []
-    for path in (token.value for token in tokens if token.value != "none"):
+    for path in (path for path in paths if path != "none"):
         with Source(path) as source:
             words += one_spelling(source.text()).lower().split()
     return words
@@ -45,7 +43,7 @@ class Analysis(Settings):
         ENGINE(
             "A file of stop words, or none. Python takes the words themselves.",
             "FILE",
-            converter=_stop_list,
+            parse=_stop_list,
         ),
     ] = None
     language: Annotated[

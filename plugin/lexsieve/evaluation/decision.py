@@ -31,29 +31,23 @@ class Decision(Settings):
 
     measures: Annotated[
         Sequence[str],
-        MEASURES("A measure to report. Repeat it for more.", "NAME", name=["--measure", "-m"]),
+        MEASURES("A measure to report. Repeat it for more.", "NAME", flags=("--measure", "-m")),
     ] = ()
     depth: Annotated[
         int | None,
-        MEASURES.count(
+        MEASURES.whole(
             "The most hits for each topic. A study takes 1000, or 10 without judgements."
         ),
         Between(1, MAX_DEPTH),
     ] = None
-    min_grade: Annotated[
-        float, MEASURES("The lowest grade that is relevant.", "X", show_default=True)
-    ] = 1
+    min_grade: Annotated[float, MEASURES("The lowest grade that is relevant.", "X")] = 1
     baseline: Annotated[
         str | None, MEASURES("What the others are compared with. The default is the first.", "NAME")
     ] = None
-    test: Annotated[
-        str, MEASURES("The paired test: t, wilcoxon or randomisation.", "NAME", show_default=True)
-    ] = "t"
+    test: Annotated[str, MEASURES("The paired test: t, wilcoxon or randomisation.", "NAME")] = "t"
     correction: Annotated[
         str,
-        MEASURES(
-            "The correction for many tests: holm, bonferroni or none.", "NAME", show_default=True
-        ),
+        MEASURES("The correction for many tests: holm, bonferroni or none.", "NAME"),
     ] = "holm"
     decide_by: Annotated[
         str | None,
@@ -67,9 +61,7 @@ class Decision(Settings):
     ] = None
     min_saving: Annotated[
         float,
-        MEASURES.share(
-            "The least saving in index bytes that is worth a change.", show_default=True
-        ),
+        MEASURES.share("The least saving in index bytes that is worth a change."),
     ] = 0.1
     max_drop: Annotated[
         float | None, MEASURES.share("Fail the gate if a run's mean is more than this much worse.")

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
 
-from cyclopts import Parameter
-
-from lexsieve.core.settings import INPUT, VARIANTS, Files, arguments_section
+from lexsieve.core.settings import INPUT, VARIANTS, Files, Mark, arguments_section
 from lexsieve.corpus.settings import Tagging
 from lexsieve.data.layout import Layout, QrelsLayout, RunLayout, TopicLayout
 from lexsieve.engines.registry import EngineChoice
@@ -33,7 +31,7 @@ class TestCollection(Tagging, QrelsLayout, TopicLayout, Layout):
         bool, INPUT("Drop judgements of absent documents, and topics left with none.")
     ] = False
     expect_documents: Annotated[
-        int | None, INPUT.count("Stop unless the collection has this many documents.")
+        int | None, INPUT.whole("Stop unless the collection has this many documents.")
     ] = None
 
 
@@ -52,7 +50,7 @@ class Study(EngineChoice, Decision, Rewriting, TestCollection):
     ] = False
     query_variant: QueryVariant = None
     fitted: Annotated[
-        bool, Parameter(help="Whether tune chose these settings on these topics.", parse=False)
+        bool, VARIANTS("Whether tune chose these settings on these topics."), Mark.NOT_TYPED
     ] = False
 
 

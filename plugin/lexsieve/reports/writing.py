@@ -9,13 +9,20 @@ from lexsieve import __version__
 from lexsieve.core.progress import log
 from lexsieve.corpus.corpus import Corpus
 from lexsieve.evaluation.comparison import Comparison
+from lexsieve.experiment.experiment import Result
 from lexsieve.experiment.grid import Cell
 from lexsieve.experiment.output import REPORT, UNJUDGED, Output
+from lexsieve.experiment.study_file import STUDY_FILE, study_text
 from lexsieve.reports.cases import cases_of
 from lexsieve.reports.charts import chart_files
 from lexsieve.reports.data import unjudged_csv
 from lexsieve.reports.evidence import gather_evidence
 from lexsieve.reports.page import to_html
+
+
+def write_study_report(result: Result, pdf: bool) -> None:
+    to_repeat = f"# lexsieve run {STUDY_FILE}\n{study_text(result.study, result.output.folder)}"
+    write_report(result.comparison, result.output, to_repeat, result.corpus, result.cells, pdf)
 
 
 def write_report(

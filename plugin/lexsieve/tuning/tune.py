@@ -12,7 +12,7 @@ from lexsieve.core.scratch import claimed
 from lexsieve.core.settings import Given
 from lexsieve.core.unused import refuse_unused, unless
 from lexsieve.core.workers import Workers
-from lexsieve.engines.registry import started
+from lexsieve.engines.base import Engine
 from lexsieve.experiment.experiment import Result, prepared
 from lexsieve.experiment.study import Study
 from lexsieve.rewriting.operators.category import FULL_TEXT
@@ -25,19 +25,16 @@ NOTE = f"Cross-validated over {FOLDS} folds of topics. The baseline is FT with k
 
 @contextmanager
 def tune_study(
-    study: Study, tuning: Tuning, given: Given, out: Path, workers: Workers
+    study: Study, tuning: Tuning, given: Given, engines: list[Engine], out: Path, workers: Workers
 ) -> Iterator[Result]:
     """Cross-validate the tuning of a study. Its folder is held until the block ends."""
     _check(study, tuning, given)
     study = replace(
         study, variants=FULL_TEXT, baseline=None, controls=False, query_variant=None, fitted=True
     )
-    with (
-        started(study) as engines,
-        prepared(
-            study, given, engines, out, workers, [*RUN_FILES.values()], check_limits
-        ) as experiment,
-    ):
+    with prepared(
+        study, given, engines, out, workers, [*RUN_FILES.values()], check_limits
+    ) as experiment:
         with claimed(out, DRAFT_PREFIX) as scratch:
             scored, chosen, variant = Tuner(experiment, tuning).cross_validate(scratch)
         queries = expression(chosen.query)
