@@ -33,6 +33,7 @@ from lexsieve.tuning.settings import Tuning
 
 if TYPE_CHECKING:
     from lexsieve.evaluation.comparison import Comparison
+    from lexsieve.experiment.experiment import Result
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,15 +60,19 @@ def run(arguments: RunArguments, given: Given) -> "Comparison":
     """
     study = study_of(arguments, given)
     with started(study) as engines:
-        # Java takes a second or two to start, which is time enough for these.
-        from lexsieve.experiment.experiment import run_study
-        from lexsieve.reports.writing import write_study_report
+        from lexsieve.experiment.experiment import run_study  # while Java starts
 
         with run_study(
             study, given, engines, local_folder(arguments.out), arguments.workers
         ) as result:
-            write_study_report(result, arguments.pdf)
+            _write_report(result, arguments)
     return result.comparison
+
+
+def _write_report(result: "Result", reporting: Reporting) -> None:
+    from lexsieve.reports.writing import write_study_report
+
+    write_study_report(result, reporting.pdf)
 
 
 @takes(RunArguments)
@@ -97,13 +102,12 @@ def tune(arguments: TuneArguments, given: Given) -> "Comparison":
     """
     study, tuning = study_of(arguments, given), arguments.part(Tuning)
     with started(study) as engines:
-        from lexsieve.reports.writing import write_study_report
         from lexsieve.tuning.tune import tune_study
 
         with tune_study(
             study, tuning, given, engines, local_folder(arguments.out), arguments.workers
         ) as result:
-            write_study_report(result, arguments.pdf)
+            _write_report(result, arguments)
     return result.comparison
 
 

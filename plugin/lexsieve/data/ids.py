@@ -3,11 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-import polars as pl
-
 from lexsieve.core.progress import log
+
+if TYPE_CHECKING:  # an engine's Java starts before Polars is loaded
+    import polars as pl
 
 WHITESPACE = re.compile(r"\s")
 SPACE = r"[\s\x1c-\x1f]"  # the same characters, for Polars
@@ -86,7 +88,7 @@ def _number_alone(name: str) -> str:
     return _without_prefix(name).partition("-")[0]
 
 
-def trec_ids(column: pl.Series) -> pl.Series:
+def trec_ids(column: "pl.Series") -> "pl.Series":
     """Apply `trec_id` to a column."""
     if not column.str.join().str.contains(SPACE).item():  # one search is far faster than many
         return column

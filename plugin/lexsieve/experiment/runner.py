@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, as_completed
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 import polars as pl
@@ -26,6 +27,7 @@ from lexsieve.experiment.topic_set import TopicSet
 from lexsieve.rewriting.rewriter import Rewriter
 
 NO_JUDGEMENTS = Qrels(pl.DataFrame(schema=SCHEMA))
+NEEDED_NEXT = ["matplotlib.figure", "scipy.special"]  # by the charts and the tests
 Advance = Callable[[int], None]  # moves a progress bar
 
 
@@ -53,6 +55,8 @@ class Runner:
                         self._score, cell, baselines.get(cell.group), advance
                     )
                     baselines.setdefault(cell.group, futures[cell.name])
+                for module in NEEDED_NEXT:
+                    import_module(module)  # slow, and this thread is idle now
                 for future in as_completed(futures.values()):
                     future.result()
             except BaseException:
