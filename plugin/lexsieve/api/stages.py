@@ -80,7 +80,6 @@ def rewrite(arguments: RewriteArguments, given: Given) -> Iterator[dict[str, Any
     learns from a collection is fitted on these same documents.
     """
     from lexsieve.corpus.corpus import unused_for_stores
-    from lexsieve.experiment.rewriters import saved_rewriter
     from lexsieve.rewriting.rewriter import Rewriter
     from lexsieve.rewriting.rows import Shape, rewritten_rows
     from lexsieve.rewriting.unused import unused_without
@@ -88,6 +87,8 @@ def rewrite(arguments: RewriteArguments, given: Given) -> Iterator[dict[str, Any
     shape = Shape(arguments.format, arguments.keep_original)
     refuse_unused(given, unused_for_stores(arguments.documents))
     if arguments.study:
+        from lexsieve.experiment.rewriters import saved_rewriter
+
         rewriter = saved_rewriter(Path(arguments.study), arguments.among(given, Rewriter))
     elif arguments.variant:
         rewriter = arguments.part(Rewriter)

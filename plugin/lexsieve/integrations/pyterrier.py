@@ -18,7 +18,6 @@ from lexsieve.corpus.shard import TaggedShard
 from lexsieve.data.document import Document
 from lexsieve.data.layout import ANY_DESCRIPTORS, Layout
 from lexsieve.data.readers.documents.columns import descriptors_of
-from lexsieve.experiment.rewriters import saved_rewriter
 from lexsieve.integrations.ir_measures import DFI, LevelP, LevelR
 from lexsieve.io.values import Row, builtin_value, text_of
 from lexsieve.rewriting import rewriter as rewriting
@@ -135,6 +134,8 @@ def _rewriter_of(
         raise LexsieveError("name a variant, such as NP, or give a study.")
     given = options | ({"variant": variant} if variant else {})
     if study:
+        from lexsieve.experiment.rewriters import saved_rewriter
+
         checked = RewriterSettings.of(options).values()
         return saved_rewriter(Path(study), given | {name: checked[name] for name in options})
     rewriter = rewriting.Rewriter.of(given)
