@@ -32,7 +32,7 @@ def peer_inputs(folder, name):
     queries, judgements = judged_queries(lexsieve.read_topics(topics), read_qrels(qrels))
     rows = judgements.table.rows()
     (folder / "topics.tsv").write_text("".join(f"{t}\t{query}\n" for t, query in queries.items()))
-    (folder / "qrels").write_text("".join(f"{t} 0 {doc} {grade}\n" for t, doc, grade in rows))
+    (folder / "qrels").write_text("".join(f"{t} 0 {doc} {grade:g}\n" for t, doc, grade in rows))
     corpus = write_contents([documents], folder / "corpus.jsonl")
     return [corpus, folder / "topics.tsv", folder / "qrels"]
 
