@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test check fuzz
+.PHONY: demo test check fuzz key-models
 
 demo: .venv/ready
 	$(BIN)/lexsieve demo
@@ -19,6 +19,9 @@ check: .venv/ready
 
 fuzz: .venv/ready
 	PYTHONPATH=benchmarks $(BIN)/python tests/fuzz.py $(PARSER) $(SECONDS)
+
+key-models: .venv/ready
+	PYTHONPATH=benchmarks $(BIN)/python training/key.py .key-models
 
 # Every package is pinned, so pip need not follow pyserini's requirements into its neural stack.
 .venv/ready: pyproject.toml requirements.txt requirements-dev.txt

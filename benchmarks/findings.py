@@ -1,6 +1,8 @@
 """Tests each claim of both papers on the public collections, and prints docs/findings.md.
 
-usage: findings.py > docs/findings.md      (set LEXSIEVE_OPENSEARCH_URL to include OpenSearch)
+usage: findings.py > docs/findings.md      (run `make key-models` first)
+
+Set LEXSIEVE_OPENSEARCH_URL to include OpenSearch.
 """
 
 import os
@@ -10,13 +12,14 @@ import numpy as np
 
 import lexsieve
 from harness import LABELLED, STUDIES, collection, table
+from key_findings import key_findings
 from lexsieve.corpus.corpus import Corpus
 from lexsieve.descriptors.paper import PAPER_ROWS, paper_assignments
 from lexsieve.descriptors.training_set import TrainingSet
 from lexsieve.evaluation.measure_names import parse_measure
 from lexsieve.evaluation.measures import direction
 from lexsieve.evaluation.statistics import interval
-from lexsieve.experiment.study import DEFAULT_VARIANTS
+from lexsieve.experiment.study import PAPERS_VARIANTS
 
 MEASURES = ["LevelP", "LevelR", "DFI(missed='ignore')", "DFI", "AP"]
 SEEDS = ["RAND(NP)", "RAND(NP,SEED=2)", "RAND(NP,SEED=3)"]
@@ -75,10 +78,10 @@ def studies(name):
     engines = ["lucene", "terrier", "smart", *["opensearch"] * bool(url)]
     with tempfile.TemporaryDirectory() as out:
         files = {"topics": topics, "qrels": qrels, "out": out, "measures": MEASURES}
-        more = [*DEFAULT_VARIANTS, "FT+PHRASE", "PRUNE(NP)", *SEEDS]
-        return lexsieve.run(documents, engine=engines, url=url, **files), lexsieve.run(
-            documents, engine="smart", variants=more, **files
-        )
+        more = [*PAPERS_VARIANTS, "FT+PHRASE", "PRUNE(NP)", *SEEDS]
+        return lexsieve.run(
+            documents, engine=engines, url=url, variants=PAPERS_VARIANTS, **files
+        ), lexsieve.run(documents, engine="smart", variants=more, **files)
 
 
 def engine_tables(results):
@@ -90,8 +93,8 @@ def engine_tables(results):
         for name, (result, _) in results.items()
         for engine, runs in result.groups.items()
     ]
-    table(["collection and engine", *DEFAULT_VARIANTS], rows)
-    means = [dict(zip(DEFAULT_VARIANTS, map(float, row[1:]), strict=True)) for row in rows]
+    table(["collection and engine", *PAPERS_VARIANTS], rows)
+    means = [dict(zip(PAPERS_VARIANTS, map(float, row[1:]), strict=True)) for row in rows]
     counts = {
         "NP is within 5% of FT, or better,": sum(m["NP"] >= 0.95 * m["FT"] for m in means),
         "NP beats FT": sum(m["NP"] > m["FT"] for m in means),
@@ -207,5 +210,6 @@ if __name__ == "__main__":
     )
     results = {name: studies(name) for name in STUDIES}
     engine_tables(results)
+    key_findings(outcome)
     category_claims(results)
     term_claims()

@@ -19,15 +19,20 @@ from lexsieve.reports.tables import Table
 HERE = Path(__file__).parent
 LEXSIEVE = [sys.executable, "-m", "lexsieve"]
 LONG_SECONDS = 20
+
+
+def converted(folder):
+    return tuple(f"{folder}/{name}" for name in ("docs.jsonl.gz", "topics.tsv", "qrels.txt"))
+
+
 STUDIES = {
     "SciFact": ("scifact/corpus.jsonl.gz", "scifact/queries.jsonl", "scifact/qrels/test.tsv"),
     "Cranfield": ("cranfield/cran.all.1400", "cranfield/cran.qry", "cranfield/cranqrel"),
     "CACM": ("cacm/cacm.all", "cacm/query.text", "cacm/qrels.text"),
     "Vaswani": ("vaswani/doc-text.trec", "vaswani/query-text.trec", "vaswani/qrels"),
-    "Cystic Fibrosis": tuple(
-        f"cystic-fibrosis/{name}" for name in ("docs.jsonl.gz", "topics.tsv", "qrels.txt")
-    ),
+    "Cystic Fibrosis": converted("cystic-fibrosis"),
 }
+JUDGED = STUDIES | {name: converted(name.lower()) for name in ("MedQuAD", "XQuAD", "AILA")}
 LABELLED = {  # training documents, test documents and the vocabulary
     "Reuters": ("reuters/train.jsonl.gz", "reuters/test.jsonl.gz", None),
     "TIB-SID": ("tib-sid/train.jsonl.gz", "tib-sid/dev.jsonl.gz", "tib-sid/vocabulary.tsv"),
@@ -41,6 +46,18 @@ def labelled(name):
 def collection(name):
     folder = os.environ.get("LEXSIEVE_COLLECTIONS") or sys.exit("Set LEXSIEVE_COLLECTIONS.")
     return Path(folder).resolve() / name
+
+
+def key_model(name, folder=""):
+    """The model that was trained without this collection."""
+    path = HERE.parent / ".key-models" / folder / f"without-{name}.json"
+    return path if path.exists() else sys.exit("Run `make key-models` first.")
+
+
+def held_out_study(name, files):
+    """The keywords of a study of these files, whose KEY has never seen the collection."""
+    study = dict(zip(("documents", "topics", "qrels"), map(collection, files), strict=True))
+    return study | {"key_model": key_model(name)}
 
 
 def peer(script):

@@ -63,6 +63,14 @@ def study(folder):
         yield f"run, {millions} million words", measure(*LEXSIEVE, *command)
 
 
+def key(folder):
+    """Rewriting as KEY(0.4), whose memory should follow the vocabulary."""
+    for millions in (10, 100):
+        corpus = write_collection(folder / "corpus.jsonl", millions * 1_000_000)
+        rewriting = measure(*LEXSIEVE, "rewrite", corpus, "--variant", "KEY(0.4)")
+        yield f"rewrite as KEY(0.4), {millions} million words", rewriting
+
+
 def in_memory(folder):
     """The parts whose memory grows with the collection, with 50 topics."""
     for millions, label, command in (
@@ -79,7 +87,9 @@ def in_memory(folder):
         yield name, measure(*LEXSIEVE, *command, corpus, *judged, "--out", folder / name)
 
 
-BENCHMARKS = {function.__name__: function for function in (compare, single_term, study, in_memory)}
+BENCHMARKS = {
+    function.__name__: function for function in (compare, single_term, study, key, in_memory)
+}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or BENCHMARKS:

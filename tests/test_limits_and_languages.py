@@ -153,7 +153,7 @@ def test_work_in_memory_is_refused_where_it_cannot_fit(here, monkeypatch):
     study = {"topics": SAMPLE_TOPICS, "qrels": SAMPLE_QRELS, "out": here / "out"}
     room_for_one = 6 * lexsieve.tag(SAMPLE_DOCS, here / "store").text_bytes()
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=room_for_one))
-    monkeypatch.setattr("lexsieve.tuning.tuner.MAX_SCORES", 100)
+    monkeypatch.setattr("lexsieve.tuning.tune.MAX_SCORES", 100)
     with pytest.raises(lexsieve.LexsieveError, match="--workers 1"):
         lexsieve.run(SAMPLE_DOCS, engine="smart", workers=2, **study)
     with pytest.raises(lexsieve.LexsieveError, match="tune works in memory"):

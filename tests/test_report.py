@@ -45,7 +45,7 @@ def test_the_page_of_a_study(here, show):
     here.lexsieve("run", *SAMPLE, "--pdf")
     page = show(here / "lexsieve-out/report.html")
     assert page.locator(".verdict").first.inner_text().startswith("Verdict: ")
-    assert page.locator("#summary tbody tr").count() == 7
+    assert page.locator("#summary tbody tr").count() == 9
     assert "frontier" in page.locator("#charts svg").first.text_content()
     assert "interpolated precision" in page.locator("#charts svg").last.text_content()
     assert "leaves with no hits" in page.locator("#coverage").inner_text()

@@ -16,9 +16,9 @@ def test_demo_prints_the_table_and_writes_the_files(here):
     result = here.lexsieve("demo", PATH="", JAVA_HOME="/nowhere")
     header = "run words % bytes % hits P@10 R@1000 LevelP LevelR AP nDCG@10 DFI median wins ties"
     lines = result.stdout.splitlines()
-    assert lines[2].split() == header.split()
-    assert [line.split()[0] for line in lines[4:11]] == list(DEFAULT_VARIANTS)
-    assert len({line.split()[10] for line in lines[4:11]}) == 7
+    assert lines[3].split() == header.split()
+    assert [line.split()[0] for line in lines[5:14]] == list(DEFAULT_VARIANTS)
+    assert len({line.split()[10] for line in lines[5:14]}) == 9
     assert max(map(len, lines)) <= 100
     assert "model-labelled" in result.stderr
     for name in ("runs/FT+NP.run", "indexes/VB/segments_1", "report.html", "study.toml"):

@@ -194,7 +194,7 @@ def test_controls_never_fail_the_gate(tmp_path):
     )
     assert result.mean("RAND(N)", "AP") < 0.9 * result.mean("FT", "AP")
     assert lexsieve.gate_failures(result) == []
-    assert "N is better than pruning" in printed(result)
+    assert "It is better than pruning" in printed(result)
 
 
 @pytest.mark.parametrize(

@@ -19,11 +19,11 @@ from harness import (
 )
 from lexsieve.data.readers.pairs.qrels import read_qrels
 from lexsieve.evaluation.matching import judged_queries
-from lexsieve.experiment.study import DEFAULT_VARIANTS
+from lexsieve.experiment.study import PAPERS_VARIANTS
 from synthetic import write_collection, write_topics
 from timings.tagging import ten_million_words
 
-RUN = [*LEXSIEVE, "run"]
+RUN = [*LEXSIEVE, "run", "--variants", ",".join(PAPERS_VARIANTS)]  # as the peers' scripts do
 
 
 def peer_inputs(folder, name):
@@ -42,10 +42,17 @@ def study(folder):
     by_hand, command = peer("by_hand.py"), [*RUN, *study_arguments("SciFact")]
     theirs = measure(*by_hand, *peer_inputs(folder, "SciFact"), folder / "peer")
     yield "run, SciFact", typical(*command, out=folder / "scifact"), theirs
-    more = ["--variants", ",".join([*DEFAULT_VARIANTS, "H"])]
+    more = ["--variants", "H"]
     yield "adding one variant to it", typical(*command, *more, out=folder / "scifact"), theirs
     documents, topics, qrels = map(collection, STUDIES["SciFact"])
-    call = python_call("run", documents, topics=topics, qrels=qrels, out=folder / "python")
+    call = python_call(
+        "run",
+        documents,
+        topics=topics,
+        qrels=qrels,
+        variants=PAPERS_VARIANTS,
+        out=folder / "python",
+    )
     yield "run in Python, SciFact", measure(*call), theirs
 
     for label, words, length in (
@@ -63,7 +70,7 @@ def indexing(folder):
     """The whole study, against Anserini only indexing the same variants from ready-made files."""
     corpus = ten_million_words(folder)
     ours = measure(*RUN, corpus, *write_topics(folder, corpus, 50), "--out", folder / "out")
-    for variant in DEFAULT_VARIANTS:
+    for variant in PAPERS_VARIANTS:
         (folder / "ready" / variant).mkdir(parents=True)
         rows = [json.dumps(row) + "\n" for row in lexsieve.rewrite(folder / "out/store", variant)]
         for half in range(2):  # Anserini gives each file a thread
@@ -94,3 +101,20 @@ def tune(folder):
     scifact = study_arguments("SciFact")
     ours = typical(*LEXSIEVE, "tune", *scifact, out=folder / "tuned")
     yield "tune, SciFact, against our own run", ours, typical(*RUN, *scifact, out=folder / "plain")
+
+
+def key(folder):
+    """Rewriting as KEY(0.4) against only tagging, and the default study against the seven."""
+    real = {"TIB-SID and SciFact": ten_million_words(folder)}
+    real["AILA"] = collection("aila/docs.jsonl.gz")
+    for name, corpus in real.items():
+        tagging = typical(*LEXSIEVE, "tag", corpus, out=folder / name)
+        ours = typical(*LEXSIEVE, "rewrite", corpus, "--variant", "KEY(0.4)")
+        yield f"rewrite as KEY(0.4), {name}, against our own tag", ours, tagging
+    scifact = study_arguments("SciFact")
+    ours = typical(*LEXSIEVE, "run", *scifact, out=folder / "nine")
+    yield (
+        "the default study, SciFact, against the seven",
+        ours,
+        typical(*RUN, *scifact, out=folder / "seven"),
+    )

@@ -16,19 +16,30 @@ from lexsieve.core.settings import (
     VARIANTS,
     Between,
     File,
+    Files,
     Given,
     Settings,
+    declared,
     takes,
 )
-from lexsieve.core.unused import refuse_unused
+from lexsieve.core.unused import refuse_unused, unless
 from lexsieve.corpus.settings import Parallel
+from lexsieve.data.layout import Layout
 from lexsieve.engines.opensearch.settings import MappingFile
 from lexsieve.experiment.placement import check_store_folder
+from lexsieve.experiment.study import DEFAULT_VARIANTS
 from lexsieve.rewriting.settings import RewriterSettings
 
 if TYPE_CHECKING:
     from lexsieve.corpus.store import Store
     from lexsieve.experiment.search import Hit
+    from lexsieve.rewriting.explanation import Word
+
+EXPLAINED = DEFAULT_VARIANTS[-1]
+StudyFolder = Annotated[
+    File,
+    VARIANTS("The --out of a run or tune, or a saved Rewriter: do exactly as that does.", "OUT"),
+]
 
 
 @dataclass(frozen=True)
@@ -54,19 +65,15 @@ class RewriteArguments(Parallel, RewriterSettings):
         None
     )
     _: KW_ONLY
-    study: Annotated[
-        File,
-        VARIANTS(
-            "The --out of a run or tune, or a saved Rewriter: rewrite exactly as that does.", "OUT"
-        ),
-    ] = None
+    study: StudyFolder = None
     format: Annotated[
-        str,
+        str | None,
         OUTPUT(
-            "contents (an id and a text), jsonl (whole rows) or bulk (for OpenSearch).",
+            "contents (an id and a text; the default), jsonl (whole rows) or bulk (for OpenSearch). "
+            "For weights: vector (for pyserini; the default), toks (for PyTerrier), jsonl or bulk.",
             "NAME",
         ),
-    ] = "contents"
+    ] = None
     keep_original: Annotated[
         bool, OUTPUT("Keep each rewritten field of a whole row as FIELD_original.")
     ] = False
@@ -84,7 +91,6 @@ def rewrite(arguments: RewriteArguments, given: Given) -> Iterator[dict[str, Any
     from lexsieve.rewriting.rows import Shape, rewritten_rows
     from lexsieve.rewriting.unused import unused_without
 
-    shape = Shape(arguments.format, arguments.keep_original)
     refuse_unused(given, unused_for_stores(arguments.documents))
     if arguments.study:
         from lexsieve.experiment.rewriters import saved_rewriter
@@ -95,9 +101,56 @@ def rewrite(arguments: RewriteArguments, given: Given) -> Iterator[dict[str, Any
         refuse_unused(given, unused_without(rewriter.needs))
     else:
         raise LexsieveError("name one variant with --variant, such as NP.")
+    shape = Shape.of(rewriter, arguments.format, arguments.keep_original)
     return rewritten_rows(
         rewriter, arguments.documents, shape, arguments.workers, fits=not arguments.study
     )
+
+
+@dataclass(frozen=True)
+class ExplainArguments(Parallel, RewriterSettings):
+    text: Annotated[str, INPUT("The text of one document.", "TEXT")]
+    variant: Annotated[
+        str | None, VARIANTS(f"An expression. The default is {EXPLAINED}.", "EXPRESSION")
+    ] = None
+    _: KW_ONLY
+    title: Annotated[str | None, INPUT("The document's title.", "TEXT")] = None
+    study: StudyFolder = None
+    documents: Annotated[
+        Files, INPUT("The collection to learn from, without a study.", "PATH", flags=("--docs",))
+    ] = ()
+
+
+@takes(ExplainArguments)
+def explain(arguments: ExplainArguments, given: Given) -> list["Word"]:
+    """Give each word of one text its weight under a variant, and say whether it is kept.
+
+    KEY weighs a word against a collection, so it needs a `study` or `documents`.
+    """
+    from lexsieve.experiment.rewriters import saved_rewriter
+    from lexsieve.rewriting.explanation import explained
+    from lexsieve.rewriting.rewriter import Rewriter
+    from lexsieve.rewriting.unused import unused_without
+
+    unused = unless(arguments.documents, "without --docs", "workers", *declared(Layout))
+    refuse_unused(
+        given, unused | unless(not arguments.study, "with --study", "documents"), ExplainArguments
+    )
+    if arguments.study:
+        rewriter = saved_rewriter(
+            Path(arguments.study), arguments.among(given, Rewriter), EXPLAINED
+        )
+    else:
+        rewriter = arguments.part(Rewriter, variant=arguments.variant or EXPLAINED)
+        refuse_unused(given, unused_without(rewriter.needs))
+        if rewriter.learns and not arguments.documents:
+            raise LexsieveError(
+                f"{rewriter.expression} judges a word against a collection. Give --study or --docs."
+            )
+    with rewriter:
+        if arguments.documents:
+            rewriter.fit(arguments.documents, workers=arguments.workers)
+        return explained(rewriter, arguments.text, arguments.title)
 
 
 @dataclass(frozen=True)
@@ -106,6 +159,7 @@ class MappingArguments(Settings):
         Sequence[str], VARIANTS.names("The fields that are rewritten. The default is title,text.")
     ] = ("title", "text")
     mapping: MappingFile = None
+    weights: Annotated[bool, VARIANTS("Give the mapping for the rows of KEY instead.")] = False
 
 
 @takes(MappingArguments)
@@ -115,6 +169,9 @@ def mapping_for(arguments: MappingArguments, given: Given) -> dict[str, Any]:
 
     path = arguments.mapping
     body = bodies.read_mapping(path) if path else bodies.default_mapping("porter", None, None)
+    if arguments.weights:
+        refuse_unused(given, dict.fromkeys(["rewrite_fields", "mapping"], "with --weights"))
+        return bodies.with_weights(body, bodies.WEIGHTS)
     return bodies.shipping_mapping(body, arguments.rewrite_fields)
 
 

@@ -95,19 +95,23 @@ class TuneArguments(Parallel, Reporting, Analysis, Decision, Rewriting, Tuning, 
 
 @takes(TuneArguments)
 def tune(arguments: TuneArguments, given: Given) -> "Comparison":
-    """Learn category weights and BM25's parameters, by cross-validation over topics.
+    """Adapt KEY's weights to your judgements, and add phrases and query weights where they help.
 
-    In the runs `baseline` and `tuned`, each topic is ranked by settings that were chosen without it.
-    `out` gets the study and the Rewriter that are refitted on all topics.
+    In the runs `baseline` (FT with tuned k1 and b) and `tuned`, each topic is ranked by settings
+    that were chosen without it. `out` gets the study, the model and the Rewriter that are fitted on
+    all the topics of `qrels`.
     """
-    study, tuning = study_of(arguments, given), arguments.part(Tuning)
-    with started(study) as engines:
-        from lexsieve.tuning.tune import tune_study
+    from lexsieve.tuning.tune import starting_study, tune_study
 
-        with tune_study(
+    tuning = arguments.part(Tuning)
+    study = starting_study(study_of(arguments, given), tuning, given)
+    with (
+        started(study) as engines,
+        tune_study(
             study, tuning, given, engines, local_folder(arguments.out), arguments.workers
-        ) as result:
-            _write_report(result, arguments)
+        ) as result,
+    ):
+        _write_report(result, arguments)
     return result.comparison
 
 

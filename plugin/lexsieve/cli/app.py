@@ -32,7 +32,7 @@ DESCRIPTORS = "descriptors"
 # Each heading of --help, with the module that has its commands, and their names.
 COMMANDS = {
     "Measure": ("studies", ["demo", "run", "compare", "tune"]),
-    "One stage at a time": ("stages", ["tag", "rewrite", "mapping", "topics", "search"]),
+    "One stage at a time": ("stages", ["tag", "rewrite", "explain", "mapping", "topics", "search"]),
 }
 DESCRIPTOR_COMMANDS = ["train", "assign", "rules", "evaluate", "study"]
 
@@ -73,6 +73,8 @@ def main() -> None:
     # Our own threads share out the work, so the libraries' must not spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    # A thread that comes back from numpy waits this long for one that is in Python.
+    sys.setswitchinterval(0.0005)
     # Our data is arrays. The collector would mostly walk imported modules, and again at the end.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 import lexsieve
-from lexsieve.api.stages import MappingArguments, RewriteArguments, SearchArguments, TagArguments
+from lexsieve.api.stages import (
+    ExplainArguments,
+    MappingArguments,
+    RewriteArguments,
+    SearchArguments,
+    TagArguments,
+)
 from lexsieve.cli.command import command
 from lexsieve.core.settings import INPUT, Files
 from lexsieve.data.layout import TopicLayout
@@ -37,6 +43,18 @@ def rewrite(**given: Any) -> None:
     """
     encode = json.JSONEncoder(default=str).encode
     sys.stdout.writelines(encode(row) + "\n" for row in lexsieve.rewrite(**given))
+
+
+@command(ExplainArguments, positional=["text"])
+def explain(**given: Any) -> None:
+    """Show each word's weight, and whether it is kept.
+
+    For example:
+      lexsieve explain "Steel bridges rust in salty air." --study lexsieve-out
+      lexsieve explain "Bees dance." --title Bees --docs docs.jsonl --variant "KEY(0.2)"
+    """
+    for word in lexsieve.explain(**given):
+        print(f"{word.weight:.2f}", "kept" if word.kept else "dropped", word.text, sep="\t")
 
 
 @command(MappingArguments)

@@ -43,12 +43,13 @@ def compare(**given: Any) -> None:
 
 @command(TuneArguments, Printing, positional=["documents"])
 def tune(**given: Any) -> None:
-    """Learn category weights and BM25's parameters.
+    """Adapt KEY's weights to your judgements.
 
-    They are chosen by cross-validation over the topics.
+    The result is scored by cross-validation over the topics, or on --test-qrels.
 
     For example:
       lexsieve tune docs.jsonl --topics topics.tsv --qrels qrels.txt
+      lexsieve tune docs.jsonl --topics topics.tsv --qrels dev.txt --test-qrels test.txt
       lexsieve tune lexsieve-out/study.toml --max-size 50% --out tuned
     """
     print_results(lexsieve.tune, **given)

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 import Stemmer
+import xxhash
 
 from lexsieve.core.arrays import Array, following
 from lexsieve.core.spelling import key_of, one_spelling
@@ -41,7 +42,8 @@ class Words:
     def of(cls, shard: TaggedShard) -> Self:
         """Gather the words of a tagged shard."""
         tokens = np.flatnonzero(shard.is_word)
-        examples, which = _distinct_spellings(shard, tokens)
+        starts, ends = shard.tokens.starts[tokens], shard.tokens.ends[tokens]
+        examples, which = distinct(spelling_hashes(shard.text, starts, ends))
         return cls(
             types=[
                 one_spelling(word).lower().replace("’", "'")
@@ -92,17 +94,16 @@ class Words:
         return self.runs(members, self.linked)
 
 
-def _distinct_spellings(shard: TaggedShard, tokens: Array) -> tuple[Array, Array]:
-    """Find an example of each spelling among these tokens, and which of them each token has."""
-    text = np.frombuffer(shard.text, np.uint8)
-    starts = shard.tokens.starts[tokens].astype(np.int64)
-    ends = shard.tokens.ends[tokens].astype(np.int64)
-    spellings = Spellings.of(text, starts, ends)
+def spelling_hashes(text: bytes, starts: Array, ends: Array) -> Array:
+    """Hash these spans of a text as they are written."""
+    characters = np.frombuffer(text, np.uint8)
+    spellings = Spellings.of(characters, starts.astype(np.int64), ends.astype(np.int64))
     hashes = spellings.hashes()
-    # Long words may differ only in their middles, so each gets a hash of its own.
+    # That hash sees only a word's two ends, and long words may differ in their middles.
     is_long = spellings.length > HASHED_BYTES
-    hashes[is_long] += tokens[is_long].astype(np.uint64)
-    return distinct(hashes)
+    long_spans = zip(starts[is_long].tolist(), ends[is_long].tolist(), strict=True)
+    hashes[is_long] = [xxhash.xxh3_64_intdigest(text[start:end]) for start, end in long_spans]
+    return hashes
 
 
 def _linked_to_next(shard: TaggedShard, words: Array) -> Array:

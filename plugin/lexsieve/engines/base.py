@@ -14,7 +14,9 @@ from lexsieve.core.errors import LexsieveError, unknown
 from lexsieve.core.settings import Mark
 from lexsieve.data.ids import trec_id
 from lexsieve.data.size import IndexSize
+from lexsieve.engines.lexicon import Lexicon
 from lexsieve.engines.settings import EngineSettings
+from lexsieve.engines.weights import WeightedTerms, lucene_idf
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Batch:
     words: Array  # how many each has
     descriptors: list[dict[str, str]] | None = None  # with their labels, for a field of their own
     fields: list[dict[str, str]] | None = None  # for an engine that `wants_fields`
+    weighted: WeightedTerms | None = None  # of which `contents` is then the delimited form
 
     def descriptor_tokens(self) -> list[str]:
         """Each document's descriptors as one text, or nothing if the variant adds none."""
@@ -58,6 +61,10 @@ class Engine(ABC):
     # Each ranking model with its parameters' defaults. The first model is the default.
     models: ClassVar[Mapping[str, Mapping[str, float]]] = {"default": {}}
     stemmers: ClassVar[Sequence[str]] = ("none",)
+    # The model and parameters that score a hit as the sum of its stored frequencies times `idf`.
+    # An engine that has them can be given weighted terms.
+    weights_model: tuple[str, Mapping[str, float]] | None = None
+    is_weighted = False
     wants_fields = False
     wants_text_as_written = False  # as a team's own analysers do; the others get one spelling
     memory_per_byte = 0  # of text, for an engine that holds an index in memory
@@ -82,6 +89,7 @@ class Engine(ABC):
         self.stemmer = (settings.stemmer or self.stemmers[0]).lower()
         if self.stemmer not in self.stemmers:
             raise unknown(f"{self.name} stemmer", self.stemmer, self.stemmers)
+        self.lexicon = Lexicon()
 
     @classmethod
     def find_model(cls, name: str) -> str | None:
@@ -109,6 +117,23 @@ class Engine(ABC):
         other.parameters = self.parameters | parameters
         return other
 
+    def for_weights(self) -> Self:
+        """Give the same running engine, set up to index and search weighted terms."""
+        if not self.weights_model:
+            raise LexsieveError(
+                f"{self.name} cannot index weighted terms as it is set up. "
+                "Choose another variant, or another --engine."
+            )
+        other = copy.copy(self)
+        other.is_weighted = True
+        other.model, parameters = self.weights_model
+        other.parameters = dict(parameters)
+        return other
+
+    def idf(self, frequencies: Array, documents: int) -> Array:
+        """Compute what `weights_model` multiplies weights by, for terms of these frequencies."""
+        return lucene_idf(frequencies, documents)
+
     def search_settings(self) -> Any:
         """Give the settings that shape a run, for its key."""
         return (
@@ -118,11 +143,14 @@ class Engine(ABC):
         )
 
     def description(self) -> str:
-        """Say in a line how the engine ranks."""
-        parameters = [f"{name}={value:g}" for name, value in self.parameters.items()]
-        return ", ".join(
-            filter(None, [self.version(), self.model, *parameters, f"stemmer {self.stemmer}"])
-        )
+        """Say in a line which engine this is, and how it analyses text."""
+        return ", ".join(filter(None, [self.version(), f"stemmer {self.stemmer}"]))
+
+    def scoring(self) -> str:
+        """Say in a few words how the engine ranks."""
+        parameters = ", ".join(f"{name}={value:g}" for name, value in self.parameters.items())
+        model = f"{self.model} ({parameters})" if parameters else self.model
+        return f"stored weight × idf, through {model}" if self.is_weighted else model
 
     def terms(self, text: str) -> list[str]:
         """Give the terms that the engine would index of a text. Variants that count postings need it."""

@@ -43,6 +43,7 @@ class IndexManifest(Manifest):
     size: IndexSize
     files: dict[str, str]  # each with its digest
     rewriter: dict[str, Any]  # the settings of a Rewriter that turns a query into what it expects
+    is_weighted: bool = False
 
     @classmethod
     def upgraded(cls, content: dict[str, Any]) -> Self:
@@ -84,7 +85,11 @@ class Index:
         """Give the index of these batches, which are only read if `text_key` or the engine changed."""
         version = engine.version() or uuid.uuid4()
         key = fingerprint(engine.name, version, engine.index_settings(), text_key)
-        notes: dict[str, Any] = {"settings": engine.settings.changed(), "rewriter": rewriter}
+        notes: dict[str, Any] = {
+            "settings": engine.settings.changed(),
+            "rewriter": rewriter,
+            "is_weighted": engine.is_weighted,
+        }
         if IndexManifest.is_in(folder):
             found = cls(folder, msgspec.structs.replace(IndexManifest.read(folder), **notes))
             if found.manifest.key == key and found.is_whole() and engine.holds(folder):

@@ -233,14 +233,14 @@ class Comparison:
             **means,
         }
 
-    def _details(self, run: str) -> dict[str, float]:
-        details: dict[str, float] = {}
+    def _details(self, run: str) -> dict[str, Any]:
+        details: dict[str, Any] = {}
         for name, figures in self.dfi_details(run).items():
             details |= {f"{name} {key} (all runs)": value for key, value in figures.items()}
         for measure in self.decision.shown:
             if change := self.changes(measure).get(run):
                 details |= {f"{measure} {key}": value for key, value in vars(change).items()}
-        return details
+        return details | ({"scoring": scoring} if (scoring := self.runs[run].scoring) else {})
 
     def to_dataframe(self, by_topic: bool = False) -> "pd.DataFrame":
         """Give the columns of the CSV in pandas: a row for each run, or for each run and topic."""

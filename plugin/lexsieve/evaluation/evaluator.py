@@ -37,6 +37,8 @@ class Scored:
     has_judged_hits: bool
     size: IndexSize | None = None
     group: str = ""  # runs are compared within a group: in a study, an engine
+    scoring: str = ""  # how a study's engine ranked it
+    is_weighted: bool = False  # by stored weights
 
     @property
     def unjudged(self) -> float:

@@ -1,9 +1,10 @@
 """An experiment from its checks to its saved study: what `run` and `tune` share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -23,6 +24,7 @@ from lexsieve.evaluation.decision import USUAL_DEPTH, Decision, Unjudged
 from lexsieve.evaluation.evaluator import TOP, Evaluator, Scored
 from lexsieve.evaluation.gate import check_gate_has_rival
 from lexsieve.evaluation.grades import check_grades
+from lexsieve.experiment.fitted import fitted_note
 from lexsieve.experiment.grid import Cell, cells_of, variants_of
 from lexsieve.experiment.output import Output
 from lexsieve.experiment.placement import check_apart
@@ -34,9 +36,10 @@ from lexsieve.experiment.study import Study
 from lexsieve.experiment.topic_set import TopicSet
 from lexsieve.experiment.unused import unused_in_study
 from lexsieve.rewriting.expression import Variant
+from lexsieve.rewriting.operators.category import FULL_TEXT
 from lexsieve.rewriting.resource import Cache
+from lexsieve.rewriting.rewriter import Rewriter
 
-FITTED = "Fitted: these settings were chosen on these very topics, so the score is optimistic."
 Limits = Callable[[Corpus, TopicSet], None]  # raises for input that is too small or too large
 
 
@@ -59,16 +62,27 @@ class Experiment:
     decision: Decision
     corpus: Corpus
     topics: TopicSet
+    engines: list[Engine]
     cells: list[Cell]
     output: Output
     runner: Runner
     cache: Cache
 
-    def cell(self, variant: Variant) -> Cell:
-        """Make one more fitted cell, on the first engine."""
-        cell = Cell.of(self.study, self.cells[0].engine, variant)
+    def cell(self, variant: Variant, **changes: Any) -> Cell:
+        """Make one more fitted cell on the first engine, with any changes to the study."""
+        cell = Cell.of(replace(self.study, **changes), self.engines[0], variant)
         cell.rewriter.fit(self.corpus, cache=self.cache)
         return cell
+
+    def queries_under(self, query_variant: str, queries: Iterable[str]) -> list[str]:
+        """Rewrite some of the topics' queries by this expression."""
+        rewriter = Rewriter(
+            FULL_TEXT,
+            query_variant=query_variant,
+            tagger=self.corpus.tagger,
+            keep_spelling=self.study.keep_spelling,
+        )
+        return rewriter.transform_queries(queries, are_clean=True)
 
     def finish(self, scored: dict[str, Scored], note: str = "") -> Result:
         """Compare the runs, and save the study and its Rewriters."""
@@ -98,7 +112,7 @@ def run_study(
     check_keeps_fitted(study, out)
     with prepared(study, given, engines, out, workers) as experiment:
         scored = experiment.runner.score_all(experiment.cells)
-        yield experiment.finish(scored, FITTED if study.fitted else "")
+        yield experiment.finish(scored, fitted_note(study, experiment.cells, experiment.topics))
 
 
 @contextmanager
@@ -110,6 +124,7 @@ def prepared(
     workers: Workers,
     also_writes: Sequence[str] = (),
     check_limits: Limits = lambda corpus, topics: None,
+    also_reads: Sequence[str] = (),
 ) -> Iterator[Experiment]:
     """Check a study, quickest checks first, then tag it and fit its cells.
 
@@ -128,7 +143,7 @@ def prepared(
         check_apart(out, paths_in(study.documents))
 
     with locked(out):
-        output = Output(out, paths_in(study.topics) + paths_in(study.qrels))
+        output = Output(out, [*paths_in(study.topics), *paths_in(study.qrels), *also_reads])
         own = [*also_writes, *(path for cell in cells for path in (cell.index, cell.run_file))]
         output.check_free([*own, *(f"{REWRITERS}/{cell.place}" for cell in cells)])
         with corpus.storing(out / "store") as corpus:
@@ -141,7 +156,7 @@ def prepared(
         for cell in cells:
             cell.rewriter.fit(corpus, cache=cache)
         runner = Runner(corpus, topics, decision, output)
-        yield Experiment(study, decision, corpus, topics, cells, output, runner, cache)
+        yield Experiment(study, decision, corpus, topics, engines, cells, output, runner, cache)
 
 
 def _decision(study: Study, topics: TopicSet) -> Decision:
@@ -164,7 +179,7 @@ def _corpus(study: Study, dataset: Dataset | None, cells: list[Cell], workers: W
         dataset or study.documents, study.part(Layout), tagger=study.tagger, workers=workers
     )
     # The store is tagged in any case, for later studies. Its language matters only if tags are used.
-    uses_tags = study.fitted or any(cell.rewriter.needs_tags for cell in cells)
+    uses_tags = any(cell.rewriter.needs_tags for cell in cells)
     return replace(corpus, must_be_english=corpus.must_be_english and uses_tags)
 
 
@@ -175,8 +190,9 @@ def _check_corpus(study: Study, cells: list[Cell], corpus: Corpus) -> None:
         raise LexsieveError(
             f"found {len(store):,} documents, not {study.expect_documents:,}. Check the folders."
         )
-    for engine in dict.fromkeys(cell.engine for cell in cells if cell.engine.memory_per_byte):
-        at_once = min(worker_count(corpus.workers), sum(cell.engine is engine for cell in cells))
+    for engine in (cell.engine for cell in cells if cell.engine.memory_per_byte):
+        own_cells = sum(cell.engine.name == engine.name for cell in cells)
+        at_once = min(worker_count(corpus.workers), own_cells)
         each, total = engine.memory_per_byte * store.text_bytes(), psutil.virtual_memory().total
         if each * at_once > total:
             remedy = f"Give --workers {total // each}" if each <= total else "Use another --engine"

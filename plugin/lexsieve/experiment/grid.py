@@ -9,14 +9,14 @@ from lexsieve.core.settings import Mark, declared
 from lexsieve.engines.base import Engine
 from lexsieve.engines.settings import Analysis
 from lexsieve.evaluation.comparison import Control
-from lexsieve.experiment.study import Study
-from lexsieve.rewriting.descriptors import without_unused_descriptors
+from lexsieve.experiment.study import DEFAULT_VARIANTS, Study
 from lexsieve.rewriting.expression import Variant
 from lexsieve.rewriting.operator import Operator
 from lexsieve.rewriting.operators import named_operators
 from lexsieve.rewriting.parser import parse_variant, parse_variants
 from lexsieve.rewriting.rewriter import Rewriter
 from lexsieve.rewriting.terms import Analyser
+from lexsieve.rewriting.unused import without_unused_files
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,12 @@ class Cell:
                 if name not in declared(Analysis) and value is not None
             },
             keep_spelling=study.keep_spelling or engine.wants_text_as_written,
-            **without_unused_descriptors(variant),
+            query_variant=study.query_variant_for(variant.is_weighted),
+            **without_unused_files(variant),
         )
-        return cls(engine, rewriter.share([Analyser(engine)]), group, is_control)
+        rewriter.share([Analyser(engine)])
+        own_engine = engine.for_weights() if variant.is_weighted else engine
+        return cls(own_engine, rewriter, group, is_control)
 
     @property
     def name(self) -> str:
@@ -82,7 +85,10 @@ class Cell:
 
 
 def cells_of(study: Study, engines: Sequence[Engine]) -> list[Cell]:
-    """List a study's cells, engine by engine. Each engine's baseline comes first, and controls last."""
+    """List a study's cells, engine by engine. Each engine's baseline comes first, and controls last.
+
+    The default study leaves out the weighted variants where an engine cannot take them.
+    """
     asked, controls = variants_of(study), []
     for variant in asked if study.controls else ():
         controls += [each for variants in _controls_of(variant).values() for each in variants]
@@ -92,6 +98,7 @@ def cells_of(study: Study, engines: Sequence[Engine]) -> list[Cell]:
         )
         for engine in engines
         for variant in dict.fromkeys(asked + controls)
+        if engine.weights_model or not variant.is_weighted or study.variants != DEFAULT_VARIANTS
     ]
 
 

@@ -14,11 +14,11 @@ from lexsieve.experiment.format_1 import rewriter_of_format_1
 from lexsieve.experiment.grid import Cell
 from lexsieve.experiment.output import Output
 from lexsieve.experiment.study_file import STUDY_FILE
-from lexsieve.rewriting.descriptors import without_unused_descriptors
 from lexsieve.rewriting.parser import only_variant, parse_variant
-from lexsieve.rewriting.resource import Learnt, Provided
+from lexsieve.rewriting.resource import Provided
 from lexsieve.rewriting.rewriter import Rewriter
 from lexsieve.rewriting.storage import RewriterManifest, delete_rewriter, load_rewriter
+from lexsieve.rewriting.unused import FILES, without_unused_files
 
 REWRITERS = "rewriters"
 
@@ -55,19 +55,18 @@ def save_rewriters(cells: Sequence[Cell], output: Output) -> None:
     RewritersManifest(setting=output.setting, entries=entries).write(folder)
 
 
-def saved_rewriter(folder: Path, settings: Given) -> Rewriter:
+def saved_rewriter(folder: Path, settings: Given, usual: str = "") -> Rewriter:
     """Open the Rewriter that `settings` choose from a study's folder, or the one that is saved in it.
 
     The settings may say how new documents are laid out. Any other must agree with what was measured.
+    `usual` is the variant to take from a study that has several, if the settings name none.
     """
     folder = folder.parent if folder.name == STUDY_FILE else folder
     layout = {name: value for name, value in settings.items() if name in declared(Layout)}
     if RewriterManifest.is_in(folder):
         rewriter = load_rewriter(folder, **layout)
     elif RewritersManifest.is_in(folder / REWRITERS):
-        rewriter = _chosen(
-            folder / REWRITERS, settings.get("engine"), settings.get("variant"), layout
-        )
+        rewriter = _chosen(folder / REWRITERS, settings, usual, layout)
     else:
         rewriter = rewriter_of_format_1(folder, settings.get("variant"), layout)
     for name, value in settings.items():
@@ -82,16 +81,16 @@ def saved_rewriter(folder: Path, settings: Given) -> Rewriter:
     return rewriter
 
 
-def _chosen(folder: Path, engine: str | None, variant: str | None, layout: Given) -> Rewriter:
+def _chosen(folder: Path, settings: Given, usual: str, layout: Given) -> Rewriter:
     entries = RewritersManifest.read(folder).entries
     engines = dict.fromkeys(entry.engine for entry in entries)
-    engine = (engine or entries[0].engine).lower()
+    engine = (settings.get("engine") or entries[0].engine).lower()
     if engine not in engines:
         raise unknown("engine of this study", engine, engines)
     own = {entry.variant: entry for entry in entries if entry.engine == engine}
-    variant = only_variant(
-        [variant] if variant else [name for name in own if own[name].is_asked_for]
-    )
+    asked_for = [name for name in own if own[name].is_asked_for]
+    named = settings.get("variant") or (usual if usual in asked_for else None)
+    variant = only_variant([named] if named else asked_for)
     if variant in own:
         return load_rewriter(folder / own[variant].place, **layout)
     return _derived(
@@ -101,13 +100,15 @@ def _chosen(folder: Path, engine: str | None, variant: str | None, layout: Given
 
 def _derived(variant: str, measured: list[Rewriter]) -> Rewriter:
     """Make a variant that the study did not run, with the study's settings and all that it learnt."""
-    donor = next(
-        (each for each in measured if each.descriptor_model or each.vocabulary), measured[0]
-    )
-    rewriter = replace(donor, variant=variant, **without_unused_descriptors(parse_variant(variant)))
+    donor = measured[0]
+    files = {name: path for each in measured for name in FILES if (path := getattr(each, name))}
+    files |= without_unused_files(parse_variant(variant))
+    rewriter = replace(donor, variant=variant, **files)
     rewriter.fitted.tagger, rewriter.fitted.fields = donor.fitted.tagger, donor.fitted.fields
-    resources = (resource for each in measured for resource in each.fitted.resources.values())
-    return rewriter.share(resource for resource in resources if isinstance(resource, Learnt))
+    for other in measured:
+        common = set(other.learns) & set(rewriter.learns) & set(other.fitted.resources)
+        rewriter.share(other.resource(kind) for kind in common if kind.suits_any_variant)
+    return rewriter
 
 
 def _agrees(rewriter: Rewriter, name: str, value: object) -> bool:

@@ -17,7 +17,8 @@ from lexsieve.corpus.corpus import Corpus
 from lexsieve.corpus.shard import TaggedShard
 from lexsieve.data.qrels import SCHEMA, Qrels
 from lexsieve.data.run_files import run_parts, trec_blocks
-from lexsieve.engines.base import Batch
+from lexsieve.data.size import IndexSize
+from lexsieve.engines.base import Batch, Engine
 from lexsieve.engines.index import Index
 from lexsieve.evaluation.decision import USUAL_DEPTH, Decision
 from lexsieve.evaluation.evaluator import Evaluator, Scored
@@ -103,7 +104,7 @@ class Runner:
             evaluator = self._evaluator(self._top_tens(standard))
         scored = evaluator.score(run_parts(run))
         advance(1)
-        return replace(scored, size=index.manifest.size, group=cell.group)
+        return replace(described(scored, cell.engine, index.manifest.size), group=cell.group)
 
     def _evaluator(self, qrels: Qrels) -> Evaluator:
         return Evaluator(
@@ -140,9 +141,13 @@ class Runner:
         return self._output.folder / cell.run_file
 
 
+def described(scored: Scored, engine: Engine, size: IndexSize) -> Scored:
+    """Add to a run's scores how it was ranked, and how large its index is."""
+    return replace(scored, size=size, scoring=engine.scoring(), is_weighted=engine.is_weighted)
+
+
 def _batch(rewriter: Rewriter, with_fields: bool, shard: TaggedShard) -> Batch:
     text = rewriter.transform_shard(shard)
     fields = text.fields() if with_fields else None
-    return Batch(
-        shard.catalogue.ids, text.contents(), text.word_counts(), text.descriptors(), fields
-    )
+    ids, counts = shard.catalogue.ids, text.word_counts()
+    return Batch(ids, text.contents(), counts, text.descriptors(), fields, text.weighted)

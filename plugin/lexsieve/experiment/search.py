@@ -46,7 +46,8 @@ def search_index(index: FilePath, query: str, hits: int, descriptors: Sequence[s
     (query,) = Rewriter.of(manifest.rewriter | {"variant": FULL_TEXT}).transform_queries([query])
     kind = ENGINES[manifest.engine]
     with kind(kind.Settings.of(manifest.settings)) as engine:
-        (found,) = engine.search(opened.folder, [query], len(documents) if descriptors else hits)
+        searcher = engine.for_weights() if manifest.is_weighted else engine
+        (found,) = searcher.search(opened.folder, [query], len(documents) if descriptors else hits)
     table = documents[np.asarray(found.documents, int)].with_columns(
         score=np.asarray(found.scores, float)
     )

@@ -11,7 +11,8 @@ from lexsieve.engines.registry import EngineChoice
 from lexsieve.evaluation.decision import Decision
 from lexsieve.rewriting.settings import QueryVariant, Rewriting
 
-DEFAULT_VARIANTS = ("FT", "FT+NP", "NP", "N", "JJ", "RB", "VB")
+PAPERS_VARIANTS = ("FT", "FT+NP", "NP", "N", "JJ", "RB", "VB")
+DEFAULT_VARIANTS = (*PAPERS_VARIANTS, "KEY", "KEY(0.4)")
 QrelsFiles = Annotated[Files, INPUT("The judgements. Repeat it for more files.", "FILE")]
 
 
@@ -49,9 +50,12 @@ class Study(EngineChoice, Decision, Rewriting, TestCollection):
         bool, VARIANTS("Test each reduced variant against pruning and chance at the same size.")
     ] = False
     query_variant: QueryVariant = None
-    fitted: Annotated[
-        bool, VARIANTS("Whether tune chose these settings on these topics."), Mark.NOT_TYPED
-    ] = False
+    fitted: Annotated[bool, VARIANTS("Whether tune chose these settings."), Mark.NOT_TYPED] = False
+
+    def query_variant_for(self, is_weighted: bool) -> str | None:
+        """Give a variant's query variant. The one that tune chose goes only with its weights."""
+        goes_with_weights = self.fitted and self.key_model
+        return None if goes_with_weights and not is_weighted else self.query_variant
 
 
 @dataclass(frozen=True)

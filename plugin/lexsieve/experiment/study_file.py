@@ -29,6 +29,8 @@ def study_of(arguments: TestCollection, given: Given) -> Study:
         return arguments.part(Study)
     overridden = (given.keys() & declared(Study).keys()) - {"documents"}
     changes = {name: getattr(arguments, name) for name in overridden}
+    if base.key_model and "query_variant" in changes:  # it is then the caller's, for every variant
+        changes.setdefault("fitted", False)
     changes["engine_options"] = base.engine_options | changes.get("engine_options", {})
     return replace(base, **changes)
 

@@ -9,14 +9,11 @@ from lexsieve.data.layout import TopicLayout
 from lexsieve.engines.registry import EngineChoice
 from lexsieve.experiment.grid import Cell
 from lexsieve.experiment.study import Study
-from lexsieve.rewriting.descriptors import Descriptors
 from lexsieve.rewriting.unused import unused_without
 
 
 def unused_in_study(study: Study, cells: Sequence[Cell], judged: bool) -> Unused:
     needed = {kind for cell in cells for kind in cell.rewriter.needs}
-    if study.fitted:  # tune tries the documents' descriptors
-        needed.add(Descriptors)
     unused = unused_for_stores(study.documents) | unused_without(needed)
     for name in (
         *declared(TopicLayout),
@@ -24,6 +21,7 @@ def unused_in_study(study: Study, cells: Sequence[Cell], judged: bool) -> Unused
     ):  # the topics and the index use these too
         unused.pop(name, None)
     has_reduced = any(cell.rewriter.expression.is_reduced() for cell in cells)
+    has_text = not all(cell.engine.is_weighted for cell in cells)
     return {
         **unused,
         **unless(not study.dataset, "with --dataset", "doc_format", "leave_out", "id_field"),
@@ -34,4 +32,5 @@ def unused_in_study(study: Study, cells: Sequence[Cell], judged: bool) -> Unused
             judged, "without --qrels", "min_grade", "tolerance", "min_saving", "restrict_qrels"
         ),
         **unless(has_reduced, "unless a variant keeps only some categories", "controls"),
+        **unless(has_text, "on stored weights", "model", "k1", "b", "mu"),
     }

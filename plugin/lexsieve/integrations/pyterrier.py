@@ -66,6 +66,8 @@ class _Stage(pt.Transformer):  # type: ignore[misc, unused-ignore]
 class Rewriter(_Stage):
     """Replaces the text in some columns by its variant, the same in any batch.
 
+    A weighted variant leaves the text, and adds `toks` for a pretokenised indexer.
+
     Args:
         variant: An expression, or a `lexsieve.Rewriter`. One that learns from a collection needs
             `fit` or `study`.
@@ -86,6 +88,7 @@ class Rewriter(_Stage):
         **options: Any,
     ) -> None:
         self.rewriter, self._workers = _rewriter_of(variant, study, options), workers
+        self.adds = ["toks"] if self.rewriter.expression.is_weighted else []
         super().__init__(
             fields or self.rewriter.fitted.fields or "text", self.rewriter.part(Layout)
         )
@@ -145,6 +148,8 @@ def _rewriter_of(
 
 def _texts(rewriter: rewriting.Rewriter, fields: list[str], shard: TaggedShard) -> list[Row]:
     text = rewriter.transform_shard(shard)
+    if text.weighted:
+        return [{"toks": each} for each in text.weighted.vectors()]
     if len(fields) == 1:  # the contents are then that field, and come faster
         return [{fields[0]: each} for each in text.contents()]
     return list(text.fields())

@@ -22,6 +22,12 @@ class Case(NamedTuple):
     after: int | None
 
 
+class WeightedText(NamedTuple):
+    lengths: list[int]  # in characters, of the text between words and of words, in turn
+    tenths: list[int]  # each word's weight
+    dropped: list[int]  # the numbers of the words that are not indexed
+
+
 @dataclass
 class Evidence:
     """What the documents add to the page, where they are at hand. Keys are document ids."""
@@ -30,6 +36,7 @@ class Evidence:
     texts: dict[str, str] = field(default_factory=dict)
     # By run: lengths in characters, of kept text and dropped text in turn.
     dropped: dict[str, dict[str, list[int]]] = field(default_factory=dict)
+    weights: dict[str, dict[str, WeightedText]] = field(default_factory=dict)  # by weighted run
     # By topic number: the document's words, in lower case, that match the query's.
     matches: dict[int, dict[str, list[str]]] = field(default_factory=dict)
 

@@ -36,6 +36,7 @@ def _run(comparison: Comparison, name: str) -> dict[str, Any]:
         "mean": {str(measure): comparison.mean(name, measure) for measure in shown},
         "by_topic": by_topic,
         **({"size": run.size.known()} if run.size else {}),
+        **({"scoring": run.scoring} if run.scoring else {}),
         "hits": float(np.mean(run.hits)),
         "unjudged": run.unjudged,
         "without_hits": comparison.without_hits(name),

@@ -14,8 +14,9 @@ from lexsieve.corpus.language import COMMON_ENGLISH
 from lexsieve.corpus.shard import TaggedShard
 from lexsieve.data.ids import trec_id
 from lexsieve.evaluation.comparison import Comparison
-from lexsieve.reports.cases import Case, Evidence, rankings_of
+from lexsieve.reports.cases import Case, Evidence, WeightedText, rankings_of
 from lexsieve.rewriting.rewriter import Rewriter
+from lexsieve.rewriting.rewritten import Rewritten, WordWeights
 
 TITLE_LENGTH, LONGEST_TEXT, ALL_TEXTS = 110, 20_000, 1_500_000
 WORD = re.compile(r"[^\W_]+")
@@ -63,17 +64,24 @@ def gather_evidence(
     evidence = gatherer.evidence
     for shard in corpus.shards_with(gatherer.wanted) if corpus else ():
         texts = shard.by_document(shard.field_texts())
-        edges: dict[str, Array] = {}
+        rewritten: dict[str, Array | WordWeights] = {}
         for place, name in enumerate(map(trec_id, shard.catalogue.ids)):
             if name not in gatherer.wanted:
                 continue
             gatherer.add(name, texts[place])
             for run in {case.run for case in gatherer.cases.get(name, ())} & set(rewriters):
-                if run not in edges:
-                    edges[run] = _dropped_edges(shard, rewriters[run].transform_shard(shard).kept())
-                lengths = _lengths(shard, place, edges[run], len(evidence.texts[name]))
-                evidence.dropped.setdefault(run, {})[name] = lengths
+                if run not in rewritten:
+                    rewritten[run] = _marks(rewriters[run].transform_shard(shard))
+                marks, span = rewritten[run], _span(shard, place, len(evidence.texts[name]))
+                if isinstance(marks, WordWeights):
+                    evidence.weights.setdefault(run, {})[name] = _weighted(shard, span, marks)
+                else:
+                    evidence.dropped.setdefault(run, {})[name] = _lengths(shard, span, marks)
     return evidence
+
+
+def _marks(text: Rewritten) -> Array | WordWeights:
+    return text.word_weights() if text.weighted else _dropped_edges(text.shard, text.kept())
 
 
 def _dropped_edges(shard: TaggedShard, kept: Array) -> Array:
@@ -85,13 +93,33 @@ def _dropped_edges(shard: TaggedShard, kept: Array) -> Array:
     return np.stack([starts, ends], axis=1).ravel().astype(np.int64)
 
 
-def _lengths(shard: TaggedShard, place: int, edges: Array, shown: int) -> list[int]:
+def _span(shard: TaggedShard, place: int, shown: int) -> tuple[int, int]:
+    """Find the bytes of a document that hold at least its first `shown` characters."""
     first, last = shard.field_bounds[place : place + 2]
     start, end = shard.field_ends[first - 1] + 1 if first else 0, shard.field_ends[last - 1]
-    end = min(end, start + 4 * shown)
+    if end - start <= shown:
+        return start, end
+    characters = shard.text[start : min(end, start + 4 * shown)].decode(errors="ignore")
+    return start, start + len(characters[:shown].encode())
+
+
+def _lengths(shard: TaggedShard, span: tuple[int, int], edges: Array) -> list[int]:
+    """Cut a span at these byte offsets, and count the characters of each piece."""
+    start, end = span
     low, high = np.searchsorted(edges, [start, end + 1])
     offsets = [start, *edges[low:high].tolist(), end]
+    if shard.text[start:end].isascii():
+        return np.diff(offsets).tolist()
     return [len(shard.text[a:b].decode(errors="ignore")) for a, b in pairwise(offsets)]
+
+
+def _weighted(shard: TaggedShard, span: tuple[int, int], words: WordWeights) -> WeightedText:
+    start, end = span
+    own = slice(np.searchsorted(words.starts, start), np.searchsorted(words.ends, end, "right"))
+    edges = np.stack([words.starts[own], words.ends[own]], axis=1).ravel()
+    tenths = np.rint(10 * words.weights[own]).astype(int)
+    dropped = np.flatnonzero(~words.kept[own])
+    return WeightedText(_lengths(shard, span, edges), tenths.tolist(), dropped.tolist())
 
 
 def _cut(text: str, length: int) -> str:

@@ -95,6 +95,7 @@ def _data(comparison: Comparison, cases: list[Case], evidence: Evidence) -> dict
                 "tops": rankings[name].select("number", "doc", "grade").rows_by_key("number"),
                 "moves": moves[name],
                 "dropped": list(evidence.dropped.get(name, {}).items()),
+                "weights": list(evidence.weights.get(name, {}).items()),
             }
             for name, run in comparison.runs.items()
         ],

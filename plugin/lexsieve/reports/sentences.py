@@ -31,7 +31,16 @@ def scope(comparison: Comparison) -> str:
         sentences.append(f"A grade of {decision.min_grade:g} or more is relevant.")
     if any(measure.NAME == "DFI" for measure in decision.shown):
         sentences.append("For DFI, lower is better.")
-    return " ".join(sentences)
+    return " ".join([*sentences, *_scorings(comparison)])
+
+
+def _scorings(comparison: Comparison) -> list[str]:
+    """Say how the runs of stored weights were ranked, as that is not by the study's model."""
+    runs: dict[str, list[str]] = {}
+    for name, run in comparison.runs.items():
+        if run.is_weighted:
+            runs.setdefault(run.scoring, []).append(name)
+    return [f"{', '.join(names)}: scored by {scoring}." for scoring, names in runs.items()]
 
 
 def method(comparison: Comparison) -> str:
@@ -140,7 +149,7 @@ def _controlled(comparison: Comparison, run: str) -> str:
             f"({sum(means) / len(means):.4f}{spread}; p = {p_text(change.p_corrected)})"
         )
     own = comparison.mean(run, measure)
-    return f"{run} has {measure} {own:.4f}. At its size, {run} is {', and '.join(clauses)}."
+    return f"{run} has {measure} {own:.4f}. It is {', and '.join(clauses)}."
 
 
 def _agreement(comparison: Comparison) -> str:

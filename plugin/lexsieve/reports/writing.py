@@ -69,4 +69,6 @@ def _versions(corpus: Corpus | None, cells: Sequence[Cell]) -> dict[str, str]:
     }
     if corpus and cells:
         versions["tagger"] = corpus.stored().manifest.tagger_identity
-    return versions | {cell.engine.name: cell.engine.description() for cell in cells}
+    for engine in (cell.engine for cell in cells):
+        versions.setdefault(engine.name, f"{engine.description()}, {engine.scoring()}")
+    return versions

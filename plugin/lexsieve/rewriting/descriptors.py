@@ -19,7 +19,6 @@ from lexsieve.tagging.tagger import TOKENS_ONLY
 
 if TYPE_CHECKING:
     from lexsieve.descriptors.model import DescriptorModel
-    from lexsieve.rewriting.expression import Variant
     from lexsieve.rewriting.rewriter import Rewriter
 
 Labelled = list[dict[str, str]]  # by document: each descriptor with its label
@@ -69,12 +68,6 @@ class Descriptors(Provided):
                 zip(self.model.manifest.descriptors, self.model.manifest.labels, strict=True)
             )
         return labels | {name: own[0] for name, own in self.vocabulary.items()}
-
-
-def without_unused_descriptors(variant: "Variant") -> dict[str, Any]:
-    """Give the settings that drop a study's model and vocabulary, if this variant has no use for them."""
-    is_used = any(Descriptors in operator.needs for operator in variant.operators())
-    return {} if is_used else dict.fromkeys(Descriptors.settings)
 
 
 def assigned_by(model: "DescriptorModel", shard: TaggedShard) -> Labelled:

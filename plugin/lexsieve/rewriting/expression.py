@@ -51,6 +51,11 @@ class Variant:
         """Say how many times over it can write a document."""
         return sum(term.weight * term.operand.copies() for term in self.terms if not term.removes)
 
+    @property
+    def is_weighted(self) -> bool:
+        """Whether it gives weighted terms instead of text."""
+        return any(operator.gives_weights for operator in self.operators())
+
     def is_reduced(self) -> bool:
         """Tell whether it keeps only some of the text, by category, and adds none."""
         is_whole = False

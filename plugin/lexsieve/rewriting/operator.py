@@ -3,17 +3,27 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from lexsieve.core.arrays import Array
+from lexsieve.engines.weights import WeightedTerms
 from lexsieve.rewriting.resource import Resource
+from lexsieve.weighting.occurrences import Spans
 
 if TYPE_CHECKING:
     from lexsieve.rewriting.expression import Variant
     from lexsieve.rewriting.parser import Parser
     from lexsieve.rewriting.rewritten import Rewritten
+
+
+class Weights(NamedTuple):
+    """A shard as weighted terms, and what those make of its words."""
+
+    terms: WeightedTerms
+    spans: Spans
+    scores: Array  # by span: what a query would gain by having it, whether or not it is kept
 
 
 @dataclass(frozen=True)
@@ -24,6 +34,7 @@ class Part:
     weight: int = 1
     added: list[str] | None = None  # by document
     descriptors: list[dict[str, str]] | None = None  # by document: each one added, with its label
+    weights: Weights | None = None  # which then stand in the place of the kept text
 
 
 def kept_by_any(parts: Sequence[Part]) -> Array:
@@ -41,6 +52,7 @@ class Operator(ABC):
     needs: ClassVar[tuple[type[Resource], ...]] = ()
     reads_descriptors: ClassVar[bool] = False  # the documents' own
     adds_text: ClassVar[bool] = False  # and so cannot be taken away or sampled
+    gives_weights: ClassVar[bool] = False  # and so comes first, and can only be added to
     suits_queries: ClassVar[bool] = False
     joins_queries: ClassVar[bool] = False  # queries gain it whenever documents do
     control_meaning: ClassVar[str] = ""  # what its `controls` stand for, in a sentence

@@ -21,7 +21,18 @@ def parse_variant(text: str) -> Variant:
     parser.expect("")
     if variant.copies() > MAX_COPIES:
         parser.fail(f"its weights add up to more than {MAX_COPIES}. Use smaller ones")
+    if variant.is_weighted and not _only_adds_to_weights(variant):
+        name = next(each.name for each in variant.operators() if each.gives_weights)
+        adding = ", ".join(key for key, each in named_operators().items() if each.adds_text)
+        parser.fail(f"{name} gives weights, not text. Put it first, and add only {adding} to it")
     return variant
+
+
+def _only_adds_to_weights(variant: Variant) -> bool:
+    first, *others = variant.terms
+    leads = isinstance(first.operand, Operator) and first.operand.gives_weights
+    added = (operator for term in others for operator in term.operators())
+    return leads and first.weight == 1 and all(operator.adds_text for operator in added)
 
 
 def parse_variants(texts: Iterable[str]) -> list[Variant]:
@@ -77,9 +88,13 @@ class Parser:
         self._depth -= 1
         return Variant(tuple(terms))
 
-    def is_at_number(self) -> bool:
-        """Tell whether a number comes next that is not the weight of a term."""
-        return bool(NUMBER_START.match(self._peek())) and self._peek(1) != "*"
+    def is_at(self, token: str) -> bool:
+        return self._peek() == token
+
+    def size(self) -> float | Variant:
+        """Read a share of FT's postings, or a variant whose postings are to be matched."""
+        is_share = NUMBER_START.match(self._peek()) and self._peek(1) != "*"
+        return self.number("a share", 1) if is_share else self.expression()
 
     def number(self, what: str, most: int, is_whole: bool = False) -> float:
         pattern = r"\d+" if is_whole else r"\d*\.?\d+"

@@ -30,6 +30,9 @@ class Provided(Resource, ABC):
         """Copy what it has read into `folder`, and give the settings that would read the copy."""
         return {}
 
+    def start(self) -> None:
+        """Begin to get ready in the background, for work that is about to come."""
+
     def close(self) -> None:
         """Release any process or connection."""
 
@@ -40,6 +43,7 @@ class Learnt(Resource, ABC):
     name: ClassVar[str]  # of its folder in a saved Rewriter
     meaning: ClassVar[str]  # for messages
     reads_descriptors: ClassVar[bool] = False
+    suits_any_variant: ClassVar[bool] = True  # of its study, not only the one that learnt it
 
     @classmethod
     def is_needed(cls, rewriter: "Rewriter") -> bool:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self, TypeVar
 from uuid import uuid4
 
 from lexsieve import __version__
+from lexsieve.core.arrays import Array
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.inputs import FilePath, Inputs, listed
 from lexsieve.core.manifest import fingerprint
@@ -20,6 +21,7 @@ from lexsieve.corpus.shard import TaggedShard
 from lexsieve.corpus.words import tag_texts
 from lexsieve.data.layout import Layout
 from lexsieve.data.readers.documents.duplicates import Repeats
+from lexsieve.engines.lexicon import Analysed, Spell
 from lexsieve.io.markup import without_markup
 from lexsieve.io.values import Row
 from lexsieve.rewriting.descriptors import Descriptors
@@ -29,6 +31,7 @@ from lexsieve.rewriting.resource import Cache, Learnt, Provided, Resource
 from lexsieve.rewriting.rewritten import Rewritten
 from lexsieve.rewriting.rows import Shape, rewritten_rows
 from lexsieve.rewriting.settings import QueryVariant, RewriterSettings
+from lexsieve.rewriting.terms import Analyser
 from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY, load_tagger
 
 Kind = TypeVar("Kind", bound=Resource)
@@ -94,7 +97,7 @@ class Rewriter(RewriterSettings):
     def transform(
         self,
         documents: Inputs,
-        format: str = "contents",
+        format: str | None = None,
         *,
         keep_original: bool = False,
         workers: Workers = None,
@@ -103,12 +106,12 @@ class Rewriter(RewriterSettings):
 
         Args:
             documents: Anything that `lexsieve.rewrite` takes as documents.
-            format: `contents` for an id and a text, `jsonl` for whole rows, or `bulk` for OpenSearch.
+            format: As for `lexsieve.rewrite`. The default is `contents`, or for weights `vector`.
             keep_original: Keep each rewritten field of a whole row as FIELD_original.
             workers: How many cores to use, or the address of a Dask scheduler.
         """
         self.check_fitted()
-        return rewritten_rows(self, documents, Shape(format, keep_original), workers)
+        return rewritten_rows(self, documents, Shape.of(self, format, keep_original), workers)
 
     def transform_queries(self, queries: str | Iterable[str], are_clean: bool = False) -> list[str]:
         """Turn queries into what an index of this variant expects.
@@ -141,6 +144,14 @@ class Rewriter(RewriterSettings):
             shard, self.expression, self.rewrites, self._spelling, self.fitted.resources
         )
 
+    def whole(self, shard: TaggedShard) -> Rewritten:
+        """Give a shard's full text with the resources that are ready, for one that is being learnt."""
+        return Rewritten(shard, ALL_TEXT, self.rewrites, self._spelling, self.fitted.resources)
+
+    def look_up(self, hashes: Array, spell: Spell) -> Analysed:
+        """Analyse words as the engine would, under a variant that needs its analysis."""
+        return self.resource(Analyser).look_up(hashes, spell, self._spelling)
+
     def save(self, folder: FilePath) -> None:
         """Write the Rewriter, with a copy of all that it has read or learnt.
 
@@ -169,11 +180,18 @@ class Rewriter(RewriterSettings):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def start(self) -> None:
+        """Start any engine that will analyse words, without waiting for it."""
+        for resource in self._provided():
+            resource.start()
+
     def close(self) -> None:
         """Stop any engine that was started to analyse words."""
-        for resource in self.fitted.resources.values():
-            if isinstance(resource, Provided):
-                resource.close()
+        for resource in self._provided():
+            resource.close()
+
+    def _provided(self) -> list[Provided]:
+        return [each for each in self.fitted.resources.values() if isinstance(each, Provided)]
 
     @property
     def key(self) -> str:
@@ -188,10 +206,10 @@ class Rewriter(RewriterSettings):
         resources = [self.resource(kind).key for kind in self.needs]
         settings = str(self.expression), self.rewrite_fields, self.keep_spelling
         tagger = load_tagger(self.tagger_name).identity
-        return fingerprint(self._code_version, settings, tagger, resources)
+        return fingerprint(self.code_version, settings, tagger, resources)
 
     @cached_property
-    def _code_version(self) -> str:
+    def code_version(self) -> str:
         """A user's own category can change without our knowing, so it never counts as the same twice."""
         is_ours = all(operator.is_ours for operator in self.expression.operators())
         return __version__ if is_ours else uuid4().hex

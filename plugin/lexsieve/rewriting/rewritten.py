@@ -2,18 +2,33 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+import polars as pl
 
 from lexsieve.core.arrays import Array, following, previous
 from lexsieve.corpus.shard import TaggedShard
 from lexsieve.corpus.words import tag_texts
+from lexsieve.engines.lexicon import Analysed, Spell
+from lexsieve.engines.weights import WeightedTerms
 from lexsieve.rewriting.expression import Variant
 from lexsieve.rewriting.operator import Operator, Part, kept_by_any
 from lexsieve.rewriting.resource import Resource
+from lexsieve.rewriting.terms import Analyser
+from lexsieve.weighting.pairs import Pairs
 
 Kind = TypeVar("Kind", bound=Resource)
+
+
+class WordWeights(NamedTuple):
+    """Arrays with one item for each word of a shard."""
+
+    starts: Array  # in bytes of its text
+    ends: Array
+    weights: Array
+    kept: Array
 
 
 class Rewritten:
@@ -49,6 +64,10 @@ class Rewritten:
         """Give an operator one of the resources that it has declared."""
         return self._resources[kind]
 
+    def look_up(self, hashes: Array, spell: Spell) -> Analysed:
+        """Analyse words as the engine would, for an operator that has declared the Analyser."""
+        return self.resource(Analyser).look_up(hashes, spell, self._spelling)
+
     def parts_of(self, variant: Variant) -> list[Part]:
         """Evaluate an expression: a sum puts parts side by side, and a difference thins them."""
         parts: list[Part] = []
@@ -63,6 +82,8 @@ class Rewritten:
 
     def contents(self) -> list[str]:
         """Give each document as one text: all fields under the first term, then under the next."""
+        if self.weighted:
+            return self.weighted.delimited()
         copies = [self.shard.joined(texts) for texts in self._copies()]
         return list(map(self._spelling, _side_by_side(copies)))
 
@@ -74,6 +95,35 @@ class Rewritten:
         )
         pairs = zip(self.shard.catalogue.fields, by_document, strict=True)
         return [dict(zip(names, values, strict=True)) for names, values in pairs]
+
+    @cached_property
+    def weighted(self) -> WeightedTerms | None:
+        """The documents of a weighted variant. Each distinct term of an added text gains its weight."""
+        first, *others = self._parts
+        if not first.weights:
+            return None
+        own = first.weights.terms
+        added = [self._added_terms(part) for part in others if part.added and part.weight]
+        if not added:
+            return own
+        postings = pl.concat([own.table, *added]).group_by("document", "term", maintain_order=True)
+        return replace(own, table=postings.sum().sort("document", maintain_order=True))
+
+    def _added_terms(self, part: Part) -> pl.DataFrame:
+        pairs = Pairs.of(tag_texts(part.added or ()), self.look_up)
+        return pairs.table(np.arange(len(pairs)), np.full(len(pairs), part.weight))
+
+    def word_weights(self) -> WordWeights:
+        """Give each word its learnt weight, or else the number of its copies."""
+        kept = self.kept()
+        if weights := self._parts[0].weights:
+            spans = weights.spans
+            return WordWeights(
+                *spans.offsets(self.shard), weights.scores, kept[spans.words[spans.first]]
+            )
+        copies = np.sum([part.kept * part.weight for part in self._parts], axis=0)
+        columns = self.shard.tokens.starts, self.shard.tokens.ends, copies, kept
+        return WordWeights(*(column[self.shard.is_word] for column in columns))
 
     def word_counts(self) -> Array:
         """Count each document's words."""

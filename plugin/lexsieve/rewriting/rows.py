@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from lexsieve.core.errors import LexsieveError, unknown
 from lexsieve.core.inputs import Inputs
@@ -15,14 +15,16 @@ from lexsieve.corpus.shard import TaggedShard
 from lexsieve.data.document import Document
 from lexsieve.data.layout import ANY_DESCRIPTORS, Layout
 from lexsieve.data.readers.documents.columns import find_columns
-from lexsieve.engines.opensearch.bodies import DESCRIPTORS, ORIGINAL
+from lexsieve.engines.opensearch.bodies import DESCRIPTORS, ORIGINAL, WEIGHTS
 from lexsieve.io.values import Row
 from lexsieve.rewriting.descriptors import Descriptors, assigned_by
 
 if TYPE_CHECKING:
     from lexsieve.rewriting.rewriter import Rewriter
+    from lexsieve.rewriting.rewritten import Rewritten
 
-FORMATS = ("contents", "jsonl", "bulk")
+TEXT_FORMATS, WEIGHT_FORMATS, WHOLE_FORMATS = ("contents",), ("vector", "toks"), ("jsonl", "bulk")
+FORMATS = (*TEXT_FORMATS, *WEIGHT_FORMATS, *WHOLE_FORMATS)
 
 
 @dataclass(frozen=True)
@@ -32,23 +34,36 @@ class Shape:
     format: str
     keep_original: bool = False
 
-    def __post_init__(self) -> None:
-        if self.format not in FORMATS:
-            raise unknown("format", self.format, FORMATS)
-        if self.keep_original and not self.is_whole:
+    @classmethod
+    def of(cls, rewriter: "Rewriter", format: str | None, keep_original: bool) -> Self:
+        """Check that a variant's rows can have this shape. The default format is its plainest."""
+        variant = rewriter.expression
+        own = WEIGHT_FORMATS if variant.is_weighted else TEXT_FORMATS
+        shape = cls(format or own[0], keep_original)
+        if shape.format not in FORMATS:
+            raise unknown("format", shape.format, FORMATS)
+        if not shape.is_whole and shape.format not in own:
+            gives = "weights" if variant.is_weighted else "text"
+            raise LexsieveError(f"{variant} gives {gives}. Use --format {' or '.join(own)}.")
+        if keep_original and variant.is_weighted:
+            raise LexsieveError(
+                f"{variant} leaves a row's text as it is. Leave out --keep-original."
+            )
+        if keep_original and not shape.is_whole:
             raise LexsieveError("--keep-original adds fields. Give --format jsonl or bulk.")
+        return shape
 
     @property
     def is_whole(self) -> bool:
         """Whether the input's own rows pass through. They are then a feed, in which ids may recur."""
-        return self.format != "contents"
+        return self.format in WHOLE_FORMATS
 
 
 class _Texts(NamedTuple):
     """One shard's result, with an item for each document."""
 
     ids: list[str]
-    fields: list[dict[str, str]]
+    fields: list[Row]
     descriptors: list[dict[str, str]] | None
 
 
@@ -82,6 +97,7 @@ def _checked_then_rows(
     )
     with ExitStack() as stack:
         if fits and rewriter.learns:
+            rewriter.start()
             corpus = stack.enter_context(
                 (corpus.held() if shape.is_whole else corpus).stored_for_now()
             )
@@ -96,13 +112,14 @@ def _checked_then_rows(
 
 def _rows(rewriter: "Rewriter", corpus: Corpus, shape: Shape) -> Iterator[Row]:
     corpus, originals = corpus.with_documents() if shape.is_whole else (corpus, iter(()))
-    for texts in corpus.map(partial(_texts, rewriter, shape.is_whole), rewriter.is_portable):
+    for texts in corpus.map(partial(_texts, rewriter, shape), rewriter.is_portable):
         if shape.is_whole:
             pairs = zip(islice(originals, len(texts.ids)), texts.fields, strict=True)
             rows = [_changed(rewriter, *pair, shape.keep_original) for pair in pairs]
         else:
+            key = "docno" if shape.format == "toks" else "id"
             rows = [
-                {"id": name, **fields} for name, fields in zip(texts.ids, texts.fields, strict=True)
+                {key: name, **fields} for name, fields in zip(texts.ids, texts.fields, strict=True)
             ]
         for row, added in zip(rows, texts.descriptors or (), strict=False):
             own = row.get(DESCRIPTORS) or []
@@ -116,7 +133,7 @@ def _rows(rewriter: "Rewriter", corpus: Corpus, shape: Shape) -> Iterator[Row]:
             yield row
 
 
-def _texts(rewriter: "Rewriter", by_field: bool, shard: TaggedShard) -> _Texts:
+def _texts(rewriter: "Rewriter", shape: Shape, shard: TaggedShard) -> _Texts:
     text = rewriter.transform_shard(shard)
     descriptors = text.descriptors()
     if (
@@ -125,18 +142,25 @@ def _texts(rewriter: "Rewriter", by_field: bool, shard: TaggedShard) -> _Texts:
         and (model := rewriter.resource(Descriptors).model)
     ):
         descriptors = assigned_by(model, shard)
-    fields = (
-        text.fields(as_written=True)
-        if by_field
-        else [{"contents": each} for each in text.contents()]
-    )
-    return _Texts(shard.catalogue.ids, fields, descriptors)
+    return _Texts(shard.catalogue.ids, _fields(text, shape), descriptors)
+
+
+def _fields(text: "Rewritten", shape: Shape) -> list[Row]:
+    if not text.weighted:
+        if shape.is_whole:
+            return list(text.fields(as_written=True))
+        return [{"contents": each} for each in text.contents()]
+    if shape.is_whole:
+        return [{WEIGHTS: each} for each in text.weighted.delimited()]
+    return [{shape.format: each} for each in text.weighted.vectors()]
 
 
 def _changed(
     rewriter: "Rewriter", document: Document, fields: dict[str, str], keep_original: bool
 ) -> Row:
     row = dict(document.as_row())
+    if rewriter.expression.is_weighted:
+        return row | fields
     for name, text in fields.items():
         if rewriter.rewrites(name) and (text or document.fields.get(name)):  # a null stays one
             if keep_original:

@@ -65,7 +65,7 @@ class Sample(Operator):
     def parse(cls, parser: "Parser") -> Self:
         parser.expect("(")
         start = parser.place
-        size = parser.number("a share", 1) if parser.is_at_number() else parser.expression()
+        size = parser.size()
         arguments: dict[str, Any] = {}
         for name in parser.keywords(["of", *cls.numbers]):
             arguments[name] = (
@@ -79,12 +79,6 @@ class Sample(Operator):
                     f"{cls.name} chooses among the text's own words, and {operator} is not of them"
                 )
         return sample
-
-    @classmethod
-    def spelt(cls, share: float, of: str, numbers: Mapping[str, float]) -> str:
-        """Write the expression that has these arguments."""
-        keywords = "".join(f",{name}={value:g}" for name, value in numbers.items())
-        return f"{cls.name}({share:.3f},of={of}{keywords})"
 
     def __str__(self) -> str:
         return f"{self.name}({self.written})"
@@ -116,7 +110,7 @@ class Sample(Operator):
         in_model = kept_by_any(text.parts_of(model))[occurrences["token"].to_numpy()]
         postings = occurrences.filter(in_model).unique(["document", "term"])
         counts = np.bincount(postings["document"], minlength=len(document_keys))
-        return budgets(share, self.least, counts, _as_fraction(document_keys))
+        return _budgets(share, self.least, counts, _as_fraction(document_keys))
 
     def _scored(
         self, text: "Rewritten", on_offer: pl.DataFrame, document_keys: Array
@@ -129,7 +123,7 @@ class Sample(Operator):
         return table.with_columns(score=scores).with_columns(word_score)
 
 
-def budgets(share: float, least: int, postings: Array, jitter: Array) -> Array:
+def _budgets(share: float, least: int, postings: Array, jitter: Array) -> Array:
     """Take a share of each document's postings. Rounding by a `jitter` from 0 to 1 keeps the total right."""
     return np.maximum(np.floor(share * postings + jitter), least)
 

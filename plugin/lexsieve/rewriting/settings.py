@@ -19,6 +19,9 @@ class Rewriting(Thesaurus):
     keep_spelling: Annotated[
         bool, VARIANTS("Leave accents, ligatures and apostrophes as they are written.")
     ] = False
+    key_model: Annotated[
+        File, VARIANTS("A model for KEY in place of the built-in one, as tune writes it.", "FILE")
+    ] = None
     descriptor_model: Annotated[
         File, DESCRIPTORS("The model or term bank that assigns descriptors.", "MODEL"), Mark.OBJECT
     ] = None

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from lexsieve.core.archive import read_archive, write_arrays
-from lexsieve.core.arrays import Array
+from lexsieve.core.arrays import Array, places_in
 from lexsieve.corpus.corpus import Corpus
 from lexsieve.corpus.shard import TaggedShard
 from lexsieve.corpus.words import Words
@@ -64,9 +64,8 @@ class TermStatistics(Learnt):
 
     def of_terms(self, terms: Array) -> tuple[Array, Array]:
         """Give these terms' idf and burstiness. One that the collection lacks counts as seen once."""
-        places = np.searchsorted(self.terms, terms)
+        places = places_in(self.terms, terms)
         is_known = places < len(self.terms)
-        is_known[is_known] = self.terms[places[is_known]] == terms[is_known]
         frequencies, occurrences = np.ones((2, len(terms)))
         frequencies[is_known] = self.frequencies[places[is_known]]
         occurrences[is_known] = self.occurrences[places[is_known]]

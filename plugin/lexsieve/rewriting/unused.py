@@ -2,9 +2,14 @@
 
 from collections.abc import Collection
 
+from lexsieve.core.settings import Mark, declared
 from lexsieve.core.unused import Unused
+from lexsieve.rewriting.expression import Variant
 from lexsieve.rewriting.operators import named_operators
 from lexsieve.rewriting.resource import Provided, Resource
+from lexsieve.rewriting.settings import Rewriting
+
+FILES = [name for name, setting in declared(Rewriting).items() if Mark.PATH in setting.notes]
 
 
 def unused_without(needed: Collection[type[Resource]]) -> Unused:
@@ -19,3 +24,9 @@ def unused_without(needed: Collection[type[Resource]]) -> Unused:
         for kind, names in users.items()
         for setting in kind.settings
     }
+
+
+def without_unused_files(variant: Variant) -> dict[str, None]:
+    """Give the settings that drop a study's models and vocabulary, where this variant has no use for them."""
+    unused = unused_without({kind for operator in variant.operators() for kind in operator.needs})
+    return {name: None for name in unused if name in FILES}

@@ -1,1 +1,1 @@
-"""Learns category weights and BM25's parameters from judgements."""
+"""Adapts KEY to a user's judgements, and measures what each step gains."""

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from lexsieve.core.settings import VARIANTS, Between, Settings
+from lexsieve.core.settings import INPUT, VARIANTS, Between, Files, Settings
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tuning(Settings):
+    test_qrels: Annotated[
+        Files, INPUT("Score on these judgements of other topics, instead of by folds.", "FILE")
+    ] = ()
     max_size: Annotated[
         float | None,
         VARIANTS.share("Find the best index with at most this share of FT's postings."),
@@ -16,3 +19,4 @@ class Tuning(Settings):
     documents_only: Annotated[
         bool, VARIANTS("Keep to settings that need no code at query time.")
     ] = False
+    gold: Annotated[bool, VARIANTS("Add the labels of the documents' own descriptors.")] = False

@@ -1,158 +1,150 @@
-"""Chooses weights and parameters by cross-validation over topics, and confirms them on the engine."""
+"""Scores what is fitted on some topics on the others, with real indexes."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
+from lexsieve.core.arrays import Array
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.progress import progress
 from lexsieve.core.workers import threads, worker_count
-from lexsieve.corpus.corpus import Corpus
-from lexsieve.data.ids import trec_ids
 from lexsieve.data.run import Run
 from lexsieve.data.run_files import trec_blocks
+from lexsieve.engines.base import Engine
 from lexsieve.engines.index import Index
 from lexsieve.evaluation.evaluator import Scored
-from lexsieve.evaluation.formulas import has_formula
 from lexsieve.experiment.experiment import Experiment
+from lexsieve.experiment.runner import described
 from lexsieve.experiment.topic_set import TopicSet
-from lexsieve.rewriting.expression import ALL_TEXT, Variant
-from lexsieve.rewriting.operators.gold import Gold
-from lexsieve.rewriting.operators.prune import Prune
+from lexsieve.rewriting.expression import Variant
+from lexsieve.rewriting.operators.key import Key
 from lexsieve.rewriting.parser import parse_variant
-from lexsieve.tuning.search import best_point
+from lexsieve.tuning.fitting import PLAIN_QUERY, Choice, Fitter
 from lexsieve.tuning.settings import Tuning
-from lexsieve.tuning.simulator import Simulator, counts_by_category
-from lexsieve.tuning.space import Point, Text, expression, starting_point, weights
 
-FOLDS, MIN_TOPICS = 5, 10
-MAX_SHARDS, MAX_SCORES = 150, 100_000_000  # about 30 million words; documents times topics
-SMALLEST_SHARE, SHARE_STEP, SMALL_SHARE = 0.001, 0.002, 0.1
-PLAIN = Point(Text(weights(FT=1)))
-RUN_FILES = {name: f"runs/{name}.run" for name in ("baseline", "tuned")}
-Built = dict[Text, tuple[Variant, Index]]
+FOLDS = 5
+BASELINE, TUNED = "baseline", "tuned"
+RUN_FILES = {name: f"runs/{name}.run" for name in (BASELINE, TUNED)}
+SHARE_DIGITS = 3
 
 
-def check_limits(corpus: Corpus, topics: TopicSet) -> None:
-    store, count = corpus.stored(), len(topics.queries)
-    if not topics.qrels:
-        raise LexsieveError("tune needs judgements. Give --qrels.")
-    if count < MIN_TOPICS:
-        raise LexsieveError(
-            f"{count} judged topics are too few: tune needs {MIN_TOPICS} or more. Judge more."
-        )
-    if len(store.manifest.shards) > MAX_SHARDS or len(store) * count > MAX_SCORES:
-        raise LexsieveError(
-            f"tune works in memory, on up to 30 million words and {MAX_SCORES:,} pairs of document and topic. "
-            "Give it a sample of the documents that includes the judged ones."
-        )
+class Split(NamedTuple):
+    training: Array  # the numbers of the topics to learn from
+    test: list[str]  # the ids of those to score
+
+
+@dataclass(frozen=True)
+class Search:
+    """One split's part of a run."""
+
+    index: Index
+    engine: Engine
+    query_variant: str
+    topics: list[str]
+
+
+class Tuned(NamedTuple):
+    """The runs, and what is fitted on all training topics."""
+
+    scored: dict[str, Scored]
+    parameters: dict[str, float]
+    choice: Choice
+    variant: Variant
+
+
+def untuned(share: float | None) -> Variant:
+    return parse_variant(f"{Key.name}({share:g})" if share else Key.name)
 
 
 class Tuner:
-    def __init__(self, experiment: Experiment, tuning: Tuning) -> None:
-        self._experiment, (self._plain,) = experiment, experiment.cells
-        self._runner, self._topics = experiment.runner, list(experiment.topics.queries)
-        measure, store = experiment.decision.deciding, experiment.corpus.stored()
-        if not has_formula(measure) or measure.params.get("judged_only"):
-            raise LexsieveError(
-                "tune can fit AP, nDCG, P, R, RR, Success or DFI. Name one of them with --decide-by."
-            )
-        has = {Gold.name: store.has_descriptors(), "TITLE": len(store.manifest.fields) > 1}
-        self._start = starting_point(has, tuning.documents_only, tuning.max_size)
-        self._simulator = self._simulate()
+    """Tunes an experiment whose cells are full text and untuned KEY.
+
+    With `training` topics it learns from those. Without, the experiment's own go into folds.
+    """
+
+    def __init__(self, experiment: Experiment, tuning: Tuning, training: TopicSet | None) -> None:
+        self._experiment, self._tuning = experiment, tuning
+        self._training = training or experiment.topics
+        self._all = np.arange(len(self._training.queries))
+        names = list(experiment.topics.queries)
         # Folds follow the topics' order, and owe nothing to the judgements.
-        self._fold = np.arange(len(self._topics)) % FOLDS
+        folds = [Split(self._all[self._all % FOLDS != n], names[n::FOLDS]) for n in range(FOLDS)]
+        self._splits = [Split(self._all, names)] if training else folds
 
-    def cross_validate(self, scratch: Path) -> tuple[dict[str, Scored], Point, Variant]:
-        """Give the two runs, and the point that is refitted on all topics with its variant."""
-        all_topics = np.arange(len(self._topics))
-        splits = [all_topics[self._fold != fold] for fold in range(FOLDS)]
-        with threads(worker_count(self._experiment.corpus.workers)) as pool:
-            with progress("Searching"):
-                best = partial(best_point, self._simulator.gains)
-                baselines = list(pool.map(partial(best, PLAIN), splits))
-                *tuned, refitted = pool.map(partial(best, self._start), [*splits, all_topics])
-            with progress("Confirming on the engine"):
-                full = self._runner.index(self._plain)
-                texts = list(dict.fromkeys(each.text for each in [*tuned, refitted]))
-                folders = [scratch / str(number) for number in range(len(texts))]
-                indexes = pool.map(partial(self._build, full), texts, folders)
-                built = {PLAIN.text: (ALL_TEXT, full), **dict(zip(texts, indexes, strict=True))}
-                by_run = zip(RUN_FILES, (baselines, tuned), strict=True)
-                scored = {name: self._score(name, points, built) for name, points in by_run}
-        variant, _ = built[refitted.text]
-        return scored, refitted, variant
-
-    def _simulate(self) -> Simulator:
-        experiment, analyse = self._experiment, self._plain.engine.terms
-        store, measure = experiment.corpus.stored(), experiment.decision.deciding
-        rewriters = {
-            name: experiment.cell(parse_variant(name)).rewriter
-            for name, _ in self._start.text.weights
-        }
-
-        def batches() -> Iterator[dict[str, list[str]]]:
-            for shard in store:
-                yield {
-                    name: each.transform_shard(shard).contents() for name, each in rewriters.items()
-                }
-
-        queries = {name: self._queries(name) for name, _ in self._start.query}
-        positions = pl.DataFrame({"doc": trec_ids(pl.Series(list(store.ids())))}).with_row_index(
-            "position"
-        )
-        relevant = self._runner.evaluator.relevant(measure).join(
-            positions, "doc", "left", maintain_order="left"
-        )
-        tables = counts_by_category(batches(), analyse), counts_by_category([queries], analyse)
-        return Simulator(
-            *tables, relevant, (len(self._topics), len(store)), measure, self._runner.depth
-        )
-
-    def _queries(self, query_variant: str) -> list[str]:
-        plain = self._plain.rewriter
-        rewriter = replace(plain, query_variant=query_variant, tagger=plain.tagger_name)
-        return rewriter.transform_queries(self._experiment.topics.queries.values(), are_clean=True)
-
-    def _build(self, full: Index, text: Text, folder: Path) -> tuple[Variant, Index]:
-        """Build a text's index. If the engine finds more postings than the budget allows, prune more."""
-        share, least = self._simulator.share(text), text.least
-        allowed = max((text.max_size or np.inf) * full.manifest.size.postings, 1)
-        while True:
-            name = expression(text.weights)
-            if text.max_size:
-                numbers = {number: getattr(text, number) for number in Prune.numbers} | {
-                    "least": least
-                }
-                name = Prune.spelt(max(share, SMALLEST_SHARE), name, numbers)
-            variant = parse_variant(name)
-            index = self._runner.index(self._experiment.cell(variant), folder)
-            excess = index.manifest.size.postings / allowed
-            if excess <= 1:
-                return variant, index
-            if share < SHARE_STEP and not least:
-                raise LexsieveError(
-                    "the fields that are not rewritten already exceed --max-size. Raise it."
+    def tune(self, scratch: Path) -> Tuned:
+        """Fit, index and score. The indexes of the splits are built in `scratch`."""
+        experiment, splits = self._experiment, self._splits
+        steps = experiment.runner.score_all(experiment.cells)
+        share = self._share(*steps.values())
+        scratch.mkdir()
+        with threads(worker_count(experiment.corpus.workers)) as pool:
+            with progress("Fitting"):
+                fitter = Fitter(experiment, self._training, self._tuning)
+                parameters = pool.submit(fitter.parameters, self._all)
+                choices = list(pool.map(fitter.choice, [split.training for split in splits]))
+                refitted = pool.submit(fitter.choice, self._all) if splits[1:] else None
+            with progress("Scoring on the engine"):
+                searches = pool.map(
+                    lambda n: self._tuned_search(choices[n], splits[n], share, scratch / str(n)),
+                    range(len(splits)),
                 )
-            if share < SMALL_SHARE:  # the floor on each document is then what takes the room
-                least = max(least - 1, 0)
-            share = share / excess - SHARE_STEP
+                tuned = self._score(TUNED, list(searches))
+                baseline = self._baseline(fitter, parameters.result())
+        choice = refitted.result() if refitted else choices[0]
+        scored = {BASELINE: baseline, **steps, TUNED: tuned}
+        return Tuned(scored, parameters.result(), choice, _variant(choice, share))
 
-    def _score(self, name: str, by_fold: list[Point], built: Built) -> Scored:
-        """Search each fold's topics with its own point, and score them as one run."""
+    def _share(self, full_text: Scored, pruned: Scored) -> float | None:
+        """Find KEY's argument that meets --max-size, where some fields keep all their terms."""
+        wanted = self._tuning.max_size
+        if not wanted or wanted == 1 or not self._experiment.study.rewrite_fields:
+            return wanted
+        assert full_text.size and pruned.size
+        reached = pruned.size.postings / max(full_text.size.postings, 1)
+        untouched = max(reached - wanted, 0) / (1 - wanted)
+        if untouched >= wanted - 0.01:
+            raise LexsieveError("the fields that are not rewritten fill --max-size. Raise it.")
+        return round((wanted - untouched) / (1 - untouched) - 10**-SHARE_DIGITS, SHARE_DIGITS)
+
+    def _baseline(self, fitter: Fitter, refitted: dict[str, float]) -> Scored:
+        cell = self._experiment.cells[0]
+        index = self._experiment.runner.index(cell)
+        searches = [
+            Search(index, cell.engine.with_parameters(**fitter.parameters(own)), PLAIN_QUERY, test)
+            for own, test in self._splits
+        ]
+        scoring = cell.engine.with_parameters(**refitted).scoring()
+        return replace(self._score(BASELINE, searches), scoring=scoring)
+
+    def _tuned_search(
+        self, choice: Choice, split: Split, share: float | None, folder: Path
+    ) -> Search:
+        model = folder.with_suffix(".json")
+        model.write_bytes(choice.model.to_json())
+        cell = self._experiment.cell(_variant(choice, share), key_model=model)
+        index = self._experiment.runner.index(cell, folder)
+        return Search(index, cell.engine, choice.query, split.test)
+
+    def _score(self, name: str, searches: Sequence[Search]) -> Scored:
+        """Score the splits' searches as one run, which has the size of the largest index."""
+        experiment, topics = self._experiment, self._experiment.topics
         parts: list[Run] = []
-        indexes = [built[point.text][1] for point in by_fold]
-        for fold, (point, index) in enumerate(zip(by_fold, indexes, strict=True)):
-            texts = self._queries(expression(point.query))
-            queries = {
-                self._topics[place]: texts[place] for place in np.flatnonzero(self._fold == fold)
-            }
-            engine = self._plain.engine.with_parameters(k1=point.k1, b=point.b)
-            parts += index.run(engine, queries, self._runner.depth, self._experiment.topics.own_ids)
-        self._experiment.output.write(RUN_FILES[name], trec_blocks(parts, name))
-        largest = max((index.manifest.size for index in indexes), key=lambda size: size.postings)
-        return replace(self._runner.evaluator.score(parts), size=largest)
+        for search in searches:
+            plain = [topics.queries[topic] for topic in search.topics]
+            texts = experiment.queries_under(search.query_variant, plain)
+            queries = dict(zip(search.topics, texts, strict=True))
+            parts += search.index.run(
+                search.engine, queries, experiment.runner.depth, topics.own_ids
+            )
+        experiment.output.write(RUN_FILES[name], trec_blocks(parts, name))
+        largest = max(searches, key=lambda search: search.index.manifest.size.postings)
+        scored = experiment.runner.evaluator.score(parts)
+        return described(scored, largest.engine, largest.index.manifest.size)
+
+
+def _variant(choice: Choice, share: float | None) -> Variant:
+    added = "".join(f"+{weight}*{name}" for name, weight in choice.added().items())
+    return parse_variant(f"{untuned(share)}{added}")

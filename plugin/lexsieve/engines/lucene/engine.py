@@ -10,6 +10,7 @@ from lexsieve.data.size import IndexSize
 from lexsieve.engines.base import Batch, Engine, Hits, bytes_in
 from lexsieve.engines.jvm.process import Jvm
 from lexsieve.engines.lucene.settings import LuceneSettings
+from lexsieve.engines.weights import LINEAR
 
 
 def anserini_jar() -> Path:
@@ -36,6 +37,7 @@ class Lucene(Engine):
         "tfidf": {},
     }
     stemmers = ("porter", "krovetz", "none")
+    weights_model = "bm25", LINEAR
 
     def __init__(self, settings: LuceneSettings | None = None) -> None:
         super().__init__(settings)
@@ -56,7 +58,7 @@ class Lucene(Engine):
 
     def build(self, batches: Iterable[Batch], folder: Path) -> IndexSize:
         path = str(folder.resolve())
-        self._jvm.call("create", path)
+        self._jvm.call("create", path, self.is_weighted)
         for batch in batches:
             self._jvm.call("add", path, batch.ids, batch.contents, batch.descriptor_tokens())
         return IndexSize(self._jvm.call("finish", path), bytes_in(folder))

@@ -18,6 +18,7 @@ from lexsieve.engines.jvm.bridge import (
     strings,
 )
 from lexsieve.engines.lucene.engine import Lucene
+from lexsieve.engines.weights import LONGEST_POSTING
 
 CONTENTS, ID = "contents", "id"  # Anserini's names
 DESCRIPTORS = "descriptors"
@@ -46,7 +47,8 @@ class LuceneHost:
             _language_analyzer(language) if language else _english_analyzer(stemmer, stopwords)
         )
         self._heap = HeapKeeper()
-        self._writers: dict[str, Any] = {}
+        self._weights_analyzer = _weights_analyzer()
+        self._writers: dict[str, tuple[Any, bool]] = {}
         self._documents, self._scores = (
             field_reader(LUCENE + "search.ScoreDoc", name) for name in ("doc", "score")
         )
@@ -60,7 +62,7 @@ class LuceneHost:
         """
         with scratch_folder() as scratch:
             folder = str(scratch)
-            self.create(folder)
+            self.create(folder, False)
             for descriptors in ([], ["a"]):
                 self.add(folder, ["1"], ["lexsieve"], descriptors)
             self.finish(folder)
@@ -68,27 +70,33 @@ class LuceneHost:
                 self.search(folder, ["", *self.terms("lexsieve")], 1, model, parameters)
             self.terms("")
 
-    def create(self, folder: str) -> None:
-        """Open a new index in `folder`, for `add` and then `finish`."""
+    def create(self, folder: str, is_weighted: bool) -> None:
+        """Open a new index in `folder`, for `add` and then `finish`.
+
+        The contents of a weighted one are terms that have been analysed, each with its weight.
+        """
         whitespace = lucene("analysis.core.WhitespaceAnalyzer")()
         by_field = JClass("java.util.Map").of(DESCRIPTORS, whitespace)
         per_field_analyzer = lucene("analysis.miscellaneous.PerFieldAnalyzerWrapper")
-        analyzer = per_field_analyzer(self._analyzer, by_field)
+        of_contents = self._weights_analyzer if is_weighted else self._analyzer
+        analyzer = per_field_analyzer(of_contents, by_field)
         config = lucene("index.IndexWriterConfig")(analyzer)
         config.setRAMBufferSizeMB(BUFFER_MB).setUseCompoundFile(False)
         # This policy merges only neighbours, so a document's number stays its position.
         policy = lucene("index.LogByteSizeMergePolicy")()
         policy.setNoCFSRatio(0.0)
         config.setMergePolicy(policy).setMergeScheduler(lucene("index.SerialMergeScheduler")())
-        self._writers[folder] = lucene("index.IndexWriter")(_directory(folder), config)
+        self._writers[folder] = lucene("index.IndexWriter")(_directory(folder), config), is_weighted
 
     def add(
         self, folder: str, ids: Sequence[str], contents: Sequence[str], descriptors: Sequence[str]
     ) -> None:
         """Add a batch of documents, with the fields that Anserini gives them."""
+        writer, is_weighted = self._writers[folder]
         # One Document is refilled for each row.
         unstored = lucene("document.FieldType")()
         unstored.setIndexOptions(lucene("index.IndexOptions").DOCS_AND_FREQS)
+        unstored.setOmitNorms(is_weighted)  # weights allow for length already
         stored_id = lucene("document.StringField")(ID, "", lucene("document.Field$Store").YES)
         sortable_id = lucene("document.BinaryDocValuesField")(ID, lucene("util.BytesRef")())
         text = lucene("document.Field")(CONTENTS, "", unstored)
@@ -110,12 +118,13 @@ class LuceneHost:
             field = lucene("document.Field")(DESCRIPTORS, "", unstored)
             document.add(field)
             steps.append((set_string.bindTo(field), strings(descriptors)))
-        for_each_row(steps, then=add_document.bindTo(self._writers[folder]).bindTo(document))
+        for_each_row(steps, then=add_document.bindTo(writer).bindTo(document))
         self._heap.tidy()
 
     def finish(self, folder: str) -> int:
         """Merge to one segment, and return the number of postings."""
-        with self._writers.pop(folder) as writer:
+        writer, _ = self._writers.pop(folder)
+        with writer:
             writer.forceMerge(1)
         with lucene("index.DirectoryReader").open(_directory(folder)) as reader:
             return int(reader.getSumDocFreq(CONTENTS))
@@ -154,6 +163,12 @@ class LuceneHost:
 
 def _directory(folder: str) -> Any:
     return lucene("store.FSDirectory").open(JClass("java.io.File")(folder).toPath())
+
+
+def _weights_analyzer() -> Any:
+    builder = lucene("analysis.custom.CustomAnalyzer").builder()
+    builder.withTokenizer("whitespace", ["maxTokenLen", str(LONGEST_POSTING)])
+    return builder.addTokenFilter("delimitedTermFrequency", []).build()
 
 
 def _english_analyzer(stemmer: str, stopwords: Sequence[str] | None) -> Any:

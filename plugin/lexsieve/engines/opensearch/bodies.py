@@ -8,12 +8,14 @@ from typing import Any
 
 from lexsieve.core.errors import InputError
 from lexsieve.core.inputs import FilePath
+from lexsieve.engines.weights import LINEAR, LONGEST_POSTING
 from lexsieve.io.source import Source
 
 Body = dict[str, Any]
 CONTENTS = "contents"
 DESCRIPTORS = "descriptors"
 POSITION = "lexsieve_position"
+WEIGHTS = "lexsieve_weights"
 ORIGINAL = "_original"
 MOST_HITS = 1_000_000
 PLACEHOLDER = re.compile(r"\{\{\s*query\s*\}\}|#\$query##")
@@ -92,6 +94,26 @@ def default_mapping(stemmer: str, stopwords: Iterable[str] | None, language: str
         ),
         "mappings": {"date_detection": False, "dynamic_templates": [{"text": text}]},
     }
+
+
+def with_weights(mapping: Body, field: str) -> Body:
+    """Copy a mapping, adding a field for weighted terms that plain queries can search."""
+    mapping = copy.deepcopy(mapping)
+    analysis = {
+        "tokenizer": {WEIGHTS: {"type": "whitespace", "max_token_length": LONGEST_POSTING}},
+        "analyzer": {WEIGHTS: {"tokenizer": WEIGHTS, "filter": ["delimited_term_freq"]}},
+    }
+    similarity = {WEIGHTS: {"type": "BM25", **LINEAR}}
+    mapping["settings"] |= _flat({"analysis": analysis, "similarity": similarity})
+    mapping["mappings"].setdefault("properties", {})[field] = {
+        "type": "text",
+        "analyzer": WEIGHTS,
+        "search_analyzer": "default",
+        "similarity": WEIGHTS,
+        "index_options": "freqs",
+        "norms": False,
+    }
+    return mapping
 
 
 def analysis_of(mapping: Body) -> Body:

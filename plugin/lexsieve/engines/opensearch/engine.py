@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from lexsieve.core.errors import LexsieveError
 from lexsieve.data.size import IndexSize
@@ -18,6 +18,7 @@ from lexsieve.engines.opensearch.search import Searcher
 from lexsieve.engines.opensearch.settings import OpenSearchSettings
 from lexsieve.engines.opensearch.size import index_size
 from lexsieve.engines.settings import language_name
+from lexsieve.engines.weights import LINEAR
 
 PREFIX, NAME_FILE = "lexsieve-", "opensearch-index.txt"
 ALL_FIELDS = {
@@ -41,6 +42,7 @@ class OpenSearch(Engine):
             bodies.read_template(settings.query_template) if settings.query_template else None
         )
         self.wants_fields = bool(settings.mapping or settings.query_template)
+        self.weights_model = None if self.wants_fields else ("bm25", LINEAR)
         self.wants_text_as_written = bool(settings.mapping)
         if settings.mapping and (
             settings.stemmer or settings.language or settings.stopwords is not None
@@ -73,6 +75,11 @@ class OpenSearch(Engine):
 
     def close(self) -> None:
         self._client.close()
+
+    def for_weights(self) -> Self:
+        other = super().for_weights()
+        other._mapping = bodies.with_weights(self._mapping, CONTENTS)
+        return other
 
     def index_settings(self) -> Any:
         return self.settings.url, self._mapping, self.wants_fields

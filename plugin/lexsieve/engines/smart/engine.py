@@ -25,6 +25,7 @@ class Smart(Engine):
     name = "smart"
     models = {"lnc.ltc": {}}  # noqa: RUF012
     stemmers = ("porter", "english", "none")
+    weights_model = "nnn.ntn", {}
     memory_per_byte = 4
 
     def __init__(self, settings: EngineSettings | None = None) -> None:
@@ -41,6 +42,9 @@ class Smart(Engine):
 
     def version(self) -> str:
         return f"pystemmer-{Stemmer.version()}"
+
+    def idf(self, frequencies: Array, documents: int) -> Array:
+        return np.log(documents / frequencies)
 
     @cached_property
     def _stopwords(self) -> list[str]:
@@ -80,9 +84,11 @@ class Smart(Engine):
     def build(self, batches: Iterable[Batch], folder: Path) -> IndexSize:
         parts, characters = [], list[int]()
         for batch in batches:
-            parts.append(
-                self._counts(batch.contents).with_columns(pl.col("text") + len(characters))
-            )
+            if batch.weighted:
+                counted = batch.weighted.table.rename({"document": "text", "weight": "tf"})
+            else:
+                counted = self._counts(batch.contents)
+            parts.append(counted.with_columns(pl.col("text") + len(characters)))
             characters += map(len, batch.contents)
         postings = pl.concat(parts)
         terms = postings["term"].unique().sort()

@@ -10,14 +10,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
+import numpy as np
 import Stemmer
 
+from lexsieve.core.arrays import Array
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.spelling import LONGEST_TERM, opaque_token
 from lexsieve.data.size import IndexSize
 from lexsieve.engines.base import Batch, Engine, Hits, bytes_in
 from lexsieve.engines.jvm.process import Jvm
 from lexsieve.engines.settings import Bm25Settings, language_name
+from lexsieve.engines.weights import LINEAR
 
 VERSION, HELPER_VERSION = "5.11", "0.0.8"
 JARS = [
@@ -56,6 +59,7 @@ class Terrier(Engine):
         "DPH": {},
     }
     stemmers = ("porter", "weakporter", "none")
+    weights_model = "TF_IDF", LINEAR  # its BM25 gives common terms a negative idf
 
     def __init__(self, settings: Bm25Settings | None = None) -> None:
         super().__init__(settings)
@@ -70,6 +74,9 @@ class Terrier(Engine):
     def version(self) -> str:
         return f"terrier-{VERSION}"
 
+    def idf(self, frequencies: Array, documents: int) -> Array:
+        return np.log(documents / frequencies + 1)
+
     def start(self) -> None:
         self._jvm.start()
 
@@ -81,7 +88,8 @@ class Terrier(Engine):
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             spool = Path(scratch, "documents.jsonl")
             lengths = self._spool(batches, spool)
-            postings = self._call("build", str(spool.resolve()), str(folder.resolve()), lengths)
+            paths = str(spool.resolve()), str(folder.resolve())
+            postings = self._call("build", *paths, lengths, self.is_weighted)
         return IndexSize(postings, bytes_in(folder) - (folder / "data.properties").stat().st_size)
 
     def _spool(self, batches: Iterable[Batch], path: Path) -> dict[str, int]:
@@ -89,12 +97,15 @@ class Terrier(Engine):
         lengths: dict[str, int] = {}
         with path.open("w") as file:
             for batch in batches:
-                columns = {"docno": batch.ids}
+                columns: dict[str, list[Any]] = {"docno": batch.ids}
                 if batch.descriptors:
                     columns["descriptors"] = batch.descriptor_tokens()
                 for name, values in columns.items():
                     lengths[name] = max(lengths.get(name, 1), *(len(v.encode()) for v in values))
-                columns["text"] = [self._shortened(text) for text in batch.contents]
+                if batch.weighted:
+                    columns["toks"] = batch.weighted.vectors()
+                else:
+                    columns["text"] = [self._shortened(text) for text in batch.contents]
                 for row in zip(*columns.values(), strict=True):
                     print(json.dumps(dict(zip(columns, row, strict=True))), file=file)
         return lengths

@@ -11,7 +11,7 @@ import numpy as np
 from lexsieve.core.arrays import Array
 from lexsieve.engines.jvm.process import java_options
 
-CONTROLS = {"k1": "bm25.k_1", "b": "bm25.b"}
+CONTROLS = {"k1": "k_1", "b": "b"}
 STEMMERS = {"porter": "PorterStemmer", "weakporter": "WeakPorterStemmer", "none": None}
 
 
@@ -58,24 +58,23 @@ class TerrierHost:
         if stop_list == "terrier":
             self._is_stop = pt.java.autoclass("org.terrier.terms.Stopwords")(None).isStopword
 
-    def build(self, spool: str, folder: str, lengths: Mapping[str, int]) -> int:
+    def build(self, spool: str, folder: str, lengths: Mapping[str, int], is_weighted: bool) -> int:
         """Index the JSON Lines file `spool`, and return the number of postings.
 
         `lengths` has the greatest length of each field that is stored.
         """
-        with open(spool) as lines:
-            has_terms = any(self.terms(json.loads(line)["text"]) for line in lines)
-            lines.seek(0)
-            return self._index(map(json.loads, lines), folder, lengths, has_terms)
-
-    def _index(
-        self, documents: Any, folder: str, lengths: Mapping[str, int], has_terms: bool = True
-    ) -> int:
         pt = self._pt
-        # A single pass writes no direct index, which the other engines do not have either.
-        # It fails, though, on a collection without a single term.
-        kind = pt.IndexingType.SINGLEPASS if has_terms else pt.IndexingType.CLASSIC
-        pt.IterDictIndexer(folder, meta=dict(lengths), type=kind, **self._analysis).index(documents)
+        with open(spool) as lines:
+            rows = map(json.loads, lines)
+            has_terms = any(row["toks"] if is_weighted else self.terms(row["text"]) for row in rows)
+            lines.seek(0)
+            # A single pass writes no direct index, which the other engines do not have either.
+            # It fails, though, on a collection without a single term.
+            kind = pt.IndexingType.SINGLEPASS if has_terms else pt.IndexingType.CLASSIC
+            indexer = pt.IterDictIndexer(folder, meta=dict(lengths), type=kind, **self._analysis)
+            if is_weighted:  # as an argument, this would leave the index's queries unanalysed too
+                indexer.pretokenised, indexer.text_attrs = True, ["toks"]
+            indexer.index(map(json.loads, lines))
         index = pt.IndexFactory.of(folder)
         try:
             return int(index.getCollectionStatistics().getNumberOfPostings())
@@ -97,7 +96,7 @@ class TerrierHost:
         depth = min(depth, statistics.getNumberOfDocuments())
         has_terms = statistics.getNumberOfUniqueTerms() > 0
         controls = {"wmodel": model, "end": depth - 1, "decorate": "off", "filters": "off"}
-        controls |= {CONTROLS[name]: value for name, value in parameters.items()}
+        controls |= {f"{model.lower()}.{CONTROLS[name]}": x for name, x in parameters.items()}
         # The manager is asked directly, as a Retriever crosses the bridge several times a hit.
         manager = pt.terrier.Retriever(index).manager
         for query in queries:

@@ -105,15 +105,28 @@ function withMarks(text, words) {
   return text.split(/([\p{L}\p{N}]+)/u).map((piece) => (words.has(piece.toLowerCase()) ? element("mark", "", piece) : piece));
 }
 
+function weightedWord(piece, tenths, heaviest, isDropped) {
+  const word = element(isDropped ? "del" : "span", "weighted", ...piece);
+  word.dataset.weight = (tenths / 10).toFixed(1);
+  word.style.setProperty("--share", tenths / heaviest);
+  return word;
+}
+
 function documentText(run, doc) {
   const words = new Set(new Map(data.matches[view.topic]).get(doc));
   const characters = Array.from(texts.get(doc));
-  const lengths = new Map(run.dropped).get(doc) ?? [characters.length];
-  const pieces = lengths.map((length, place) =>
-    element(place % 2 ? "del" : "span", "", ...withMarks(characters.splice(0, length).join(""), words)),
-  );
-  const legend = `The query's words are marked${lengths.length > 1 ? `, and the words that ${run.name} dropped are struck out` : ""}.`;
-  return [element("p", "document", ...pieces), element("p", "note", legend)];
+  const [cuts, tenths, dropped] = new Map(run.weights).get(doc) ?? [];
+  const lengths = cuts ?? new Map(run.dropped).get(doc) ?? [characters.length];
+  const [heaviest, isDropped] = [Math.max(1, ...(tenths ?? [])), new Set(dropped)];
+  const pieces = lengths.map((length, place) => {
+    const piece = withMarks(characters.splice(0, length).join(""), words);
+    if (place % 2 === 0) return element("span", "", ...piece);
+    const word = (place - 1) / 2;
+    return tenths ? weightedWord(piece, tenths[word], heaviest, isDropped.has(word)) : element("del", "", ...piece);
+  });
+  const struck = lengths.length > 1 ? `, and the words that ${run.name} dropped are struck out` : "";
+  const weighed = tenths ? " The figure after a word is its weight: what a query gains by having it." : "";
+  return [element("p", "document", ...pieces, characters.join("")), element("p", "note", `The query's words are marked${struck}.${weighed}`)];
 }
 
 function movedDocument(run) {

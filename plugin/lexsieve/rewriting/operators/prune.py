@@ -16,14 +16,6 @@ POWER = Number(4)
 LEAD_IN = 5.0  # added to a term's first place, so that the very first words do not take all
 
 
-def pruning_score(
-    tf: Array, idf: Array, burstiness: Array, place: Array, powers: tuple[float, float, float]
-) -> Array:
-    """Score terms by the powers of idf, burstiness and earliness. With 1, 0 and 0 it is tf·idf."""
-    idf_power, burst_power, lead_power = powers
-    return tf * idf**idf_power * burstiness**burst_power / (LEAD_IN + place) ** lead_power
-
-
 @dataclass(frozen=True)
 class Prune(Sample):
     name = "PRUNE"
@@ -34,7 +26,7 @@ class Prune(Sample):
         "lead": POWER,
         "least": Number(1_000_000, is_whole=True),
     }
-    control_meaning = "pruning by tf·idf"
+    control_meaning = "pruning by tf·idf to as many postings"
 
     idf: float = 1
     burst: float = 0
@@ -42,8 +34,8 @@ class Prune(Sample):
 
     def scores(self, candidates: Candidates, text: "Rewritten") -> Array:
         idf, burstiness = text.resource(TermStatistics).of_terms(candidates.term)
-        powers = self.idf, self.burst, self.lead
-        return pruning_score(candidates.tf, idf, burstiness, candidates.place, powers)
+        lateness = LEAD_IN + candidates.place
+        return candidates.tf * idf**self.idf * burstiness**self.burst / lateness**self.lead
 
     @classmethod
     def controls(cls, variant: "Variant") -> list[str]:

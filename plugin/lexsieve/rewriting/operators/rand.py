@@ -20,7 +20,7 @@ CONTROL_SEEDS = 3
 class Rand(Sample):
     name = "RAND"
     numbers: ClassVar = {"seed": Number(1_000_000, is_whole=True)}
-    control_meaning = "chance"
+    control_meaning = "a random choice of as many postings"
 
     seed: int = 1
 

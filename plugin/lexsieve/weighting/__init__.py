@@ -1,0 +1,1 @@
+"""KEY's model: what each term is worth to its document."""
