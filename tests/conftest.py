@@ -35,6 +35,8 @@ LONGEST = [
     "test_rewriter",
     "test_study",
     "test_tune",
+    "test_key",
+    "test_weights",
     "test_limits_and_languages",
     "test_leftovers",
     "test_engines",

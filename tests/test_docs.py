@@ -5,7 +5,7 @@ import pytest
 
 from support import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "training/MODEL_CARD.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted([*ROOT.glob("training/*.md"), *ROOT.glob("docs/*.md")])]
 
 
 def examples(page):

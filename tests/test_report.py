@@ -1,11 +1,13 @@
 """report.html in a real browser."""
 
 import csv
+import json
 
 import pytest
 from playwright.sync_api import sync_playwright
 
-from support import SAMPLE, jsonl, program
+import lexsieve
+from support import SAMPLE, SAMPLE_DOCS, jsonl, program
 
 QUIET = [
     "--disable-gpu",
@@ -100,6 +102,27 @@ def test_why_a_query_got_worse_with_markup_as_text(here, show):
     assert page.locator("img, u").count() == 0
     with (here / "lexsieve-out/unjudged.csv").open() as file:
         assert list(csv.reader(file))[1][:4] == ["1", "'=barking <u>", "'=2", ""]
+
+
+def test_the_evidence_shows_keys_weights(here, show):
+    here.lexsieve("run", *SAMPLE, "--variants", "FT,KEY(0.4)")
+    page = show(here / "lexsieve-out/report.html")
+    shown = [
+        (
+            word.inner_text(),
+            float(word.get_attribute("data-weight")),
+            word.evaluate("w => w.tagName"),
+        )
+        for word in page.locator(".document .weighted").all()
+    ]
+    rows = map(json.loads, SAMPLE_DOCS.read_text().splitlines())
+    text = page.locator(".document").inner_text()
+    (row,) = (row for row in rows if f"{row['title']} {row['text']}" == text)
+    words = lexsieve.explain(row["text"], title=row["title"], study=here / "lexsieve-out")
+    assert shown == [
+        (word.text, pytest.approx(word.weight, abs=0.051), "SPAN" if word.kept else "DEL")
+        for word in words
+    ]
 
 
 def test_the_page_of_compare(here, show):

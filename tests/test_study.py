@@ -14,7 +14,7 @@ def written(folder, pattern):
 
 def test_demo_prints_the_table_and_writes_the_files(here):
     result = here.lexsieve("demo", PATH="", JAVA_HOME="/nowhere")
-    header = "run words % bytes % hits P@10 R@1000 LevelP LevelR AP nDCG@10 DFI median wins ties"
+    header = "run words % bytes % hits P@10 R@1000 LevelP LevelR AP nDCG@10 DFI median wins"
     lines = result.stdout.splitlines()
     assert lines[3].split() == header.split()
     assert [line.split()[0] for line in lines[5:14]] == list(DEFAULT_VARIANTS)
@@ -162,7 +162,7 @@ def test_the_demo_runs_from_a_wheel(here):
     script = "import lexsieve\nprint(lexsieve.__file__, len(lexsieve.demo().runs))"
     assert (
         here.python(script, PYTHONPATH=str(here / "site"))
-        == f"{here / 'site/lexsieve/__init__.py'} 7\n"
+        == f"{here / 'site/lexsieve/__init__.py'} 9\n"
     )
 
 

@@ -51,7 +51,7 @@ def abbreviated(count: float) -> str:
 
 
 def summary_table(comparison: Comparison, narrow: bool = False) -> Table:
-    """One row a run. `narrow` rounds sizes and DFI so that a whole study fits a terminal."""
+    """One row a run. `narrow` rounds figures and leaves out ties, so that a study fits a terminal."""
     runs = comparison.runs
     sizes = _size_columns(comparison, narrow)
     columns = [_column("run", runs), *sizes]
@@ -68,8 +68,9 @@ def summary_table(comparison: Comparison, narrow: bool = False) -> Table:
                     "median", (number(comparison.median(run, measure), places) for run in runs)
                 ),
                 _column("wins", (tally.wins for tally in tallies)),
-                _column("ties", (tally.ties for tally in tallies)),
             ]
+            if not (narrow and sizes):
+                columns.append(_column("ties", (tally.ties for tally in tallies)))
     headers, cells = zip(*columns, strict=True)
     return Table(list(headers), [list(row) for row in zip(*cells, strict=True)])
 

@@ -73,10 +73,11 @@ class Fitter:
 
     def parameters(self, topics: Array) -> dict[str, float]:
         """Find the k1 and b with which full text does best."""
-        return GRID[int(self._grid_values[:, topics].mean(axis=1).argmax())]
+        return GRID[int(self.grid_values[:, topics].mean(axis=1).argmax())]
 
     @cached_property
-    def _grid_values(self) -> Array:
+    def grid_values(self) -> Array:
+        """Full text's simulated values, by item of `GRID` and topic."""
         tf, queries = self.pairs.matrix(self.pairs.tf), self._counts[PLAIN_QUERY]
         postings = (bm25(tf, self.pairs.lengths, **each) for each in GRID)
         return np.array([self._simulator.values(queries, each) for each in postings])
