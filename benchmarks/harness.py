@@ -13,11 +13,13 @@ from typing import NamedTuple
 import psutil
 
 from lexsieve.data.readers.documents.reader import read_documents
+from lexsieve.experiment.study import PAPERS_VARIANTS
 from lexsieve.reports.markdown import markdown_table
 from lexsieve.reports.tables import Table
 
 HERE = Path(__file__).parent
 LEXSIEVE = [sys.executable, "-m", "lexsieve"]
+SEVEN = ["--variants", ",".join(PAPERS_VARIANTS)]
 LONG_SECONDS = 20
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from harness import LEXSIEVE, measure, table
+from harness import LEXSIEVE, SEVEN, measure, table
 from synthetic import write_collection, write_topics
 
 
@@ -64,19 +64,21 @@ def study(folder):
 
 
 def key(folder):
-    """Rewriting as KEY(0.4), whose memory should follow the vocabulary."""
+    """Rewriting as KEY(0.4), whose memory should follow the vocabulary, and tuning it."""
     for millions in (10, 100):
         corpus = write_collection(folder / "corpus.jsonl", millions * 1_000_000)
         rewriting = measure(*LEXSIEVE, "rewrite", corpus, "--variant", "KEY(0.4)")
         yield f"rewrite as KEY(0.4), {millions} million words", rewriting
+    corpus = write_collection(folder / "corpus.jsonl", 10_000_000)
+    tuning = ["tune", corpus, *write_topics(folder, corpus, 50), "--out", folder / "tuned"]
+    yield "tune, 10 million words", measure(*LEXSIEVE, *tuning)
 
 
 def in_memory(folder):
     """The parts whose memory grows with the collection, with 50 topics."""
     for millions, label, command in (
-        (10, "run on SMART", ["run", "--engine", "smart"]),
-        (30, "run on SMART", ["run", "--engine", "smart"]),
-        (10, "tune", ["tune"]),
+        (10, "run on SMART", ["run", "--engine", "smart", *SEVEN]),
+        (30, "run on SMART", ["run", "--engine", "smart", *SEVEN]),
         (10, "PRUNE(0.5) on Lucene", ["run", "--variants", "PRUNE(0.5)"]),
         (100, "PRUNE(0.5) on Lucene", ["run", "--variants", "PRUNE(0.5)"]),
     ):

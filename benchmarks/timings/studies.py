@@ -8,6 +8,7 @@ import lexsieve
 from harness import (
     HERE,
     LEXSIEVE,
+    SEVEN,
     STUDIES,
     collection,
     measure,
@@ -23,7 +24,7 @@ from lexsieve.experiment.study import PAPERS_VARIANTS
 from synthetic import write_collection, write_topics
 from timings.tagging import ten_million_words
 
-RUN = [*LEXSIEVE, "run", "--variants", ",".join(PAPERS_VARIANTS)]  # as the peers' scripts do
+RUN = [*LEXSIEVE, "run", *SEVEN]  # as the peers' scripts do
 
 
 def peer_inputs(folder, name):
