@@ -18,7 +18,7 @@ from lexsieve.descriptors.paper import PAPER_ROWS, paper_assignments
 from lexsieve.descriptors.training_set import TrainingSet
 from lexsieve.evaluation.measure_names import parse_measure
 from lexsieve.evaluation.measures import direction
-from lexsieve.evaluation.statistics import interval
+from lexsieve.evaluation.statistics import Sample, interval
 from lexsieve.experiment.study import PAPERS_VARIANTS
 
 MEASURES = ["LevelP", "LevelR", "DFI(missed='ignore')", "DFI", "AP"]
@@ -126,9 +126,9 @@ def category_claims(results):
                 differences = result.values(run, measure) - np.mean(
                     [result.values(each, measure) for each in rivals], axis=0
                 )
-                differences = differences[~np.isnan(differences)]
+                differences = Sample.of(differences)
                 sign = direction(parse_measure(measure))
-                cells.append(outcome(differences.mean(), *interval(differences, worth=1), sign))
+                cells.append(outcome(differences.mean, *interval(differences, worth=1), sign))
             rows.append([claim if measure == own else "", measure, *cells])
     table(["claim", "measure", *results], rows)
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 import lexsieve
 from harness import HERE, JUDGED, held_out_study, key_model, table
-from lexsieve.evaluation.statistics import interval
+from lexsieve.evaluation.statistics import Sample, interval
 
 SHARES = (0.2, 0.4, 0.6, 0.8)
 CURVES = {
@@ -49,8 +49,8 @@ def grammar(results, outcome):
         row = [name]
         for run in ABLATED:
             means = whole.mean(run, "AP"), blind.mean(run, "AP")
-            gains = whole.values(run, "AP") - blind.values(run, "AP")
-            row += [*(f"{mean:.4f}" for mean in means), outcome(gains.mean(), *interval(gains, 1))]
+            gains = Sample.of(whole.values(run, "AP") - blind.values(run, "AP"))
+            row += [*(f"{mean:.4f}" for mean in means), outcome(gains.mean, *interval(gains, 1))]
             ratios[run].append(means[0] / means[1])
         rows.append(row)
     headers = [each for run in ABLATED for each in (run, "without", "claim")]

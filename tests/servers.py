@@ -104,6 +104,7 @@ def proxy(url, interfere, tls=None):
                 self.end_headers()
                 self.wfile.write(answer[1])
 
+        disable_nagle_algorithm = True
         do_GET = do_POST = do_PUT = do_DELETE = handle_any
 
         def log_message(self, *_):

@@ -72,10 +72,9 @@ def test_no_tag_is_among_the_nouns(here):
 
 def test_what_is_not_rewritten_passes_through_as_it_was(here):
     row = {"id": "a", "title": "<b>Oak</b>", "text": "<p>Oak table</p>", "note": "<i>new</i>"}
-    options = {"format": "jsonl", "rewrite_fields": ["text"], "keep_original": True, "workers": 1}
+    options = {"format": "jsonl", "rewrite_fields": ["text"], "workers": 1}
     (result,) = lexsieve.rewrite(here.write("shop", jsonl(row)), "FT", **options)
-    assert result.pop("text") == "Oak table"
-    assert sorted(result.values()) == sorted(row.values())
+    assert result == row | {"text": "Oak table"}
 
 
 def test_a_web_page_in_a_trec_document(here):

@@ -5,26 +5,7 @@ import pytest
 import requests
 
 from servers import free_port, proxy
-from support import SAMPLE, SAMPLE_DOCS, SAMPLE_TOPICS, program
-
-MAPPING = {
-    "aliases": {"live": {}},
-    "settings": {"index": {"uuid": "theirs"}},
-    "mappings": {
-        "properties": {
-            field: {"type": "text", "analyzer": "english"} for field in ("title", "text")
-        }
-    },
-}
-TEMPLATE = {
-    "query": {
-        "multi_match": {
-            "query": "{{query}}",
-            "fields": ["title^3", "text"],
-            "minimum_should_match": "2",
-        }
-    }
-}
+from support import SAMPLE, program
 
 
 def study(url, *options):
@@ -53,67 +34,6 @@ def test_scifact_agrees_with_lucene(here, opensearch_url, kept_study):
     ).values()
     assert ours["mean"]["nDCG@10"] == pytest.approx(lucene["mean"]["nDCG@10"], abs=0.01)
     assert ours["size"]["postings"] == lucene["size"]["postings"]
-
-
-def test_an_index_shipped_by_rewrite_reproduces_the_study(here, opensearch_url):
-    here.write("mapping.json", json.dumps(MAPPING))
-    here.write("query.json", json.dumps(TEMPLATE))
-    own = [
-        "--mapping",
-        "mapping.json",
-        "--query-template",
-        "query.json",
-        "--rewrite-fields",
-        "text",
-    ]
-    size = here.results(*study(opensearch_url, *own, "--variants", "NP"))["NP"]["size"]
-    assert (
-        0
-        < size["postings_bytes"]
-        < size["index_bytes"] - size["stored_bytes"]
-        < size["index_bytes"]
-    )
-    assert requests.get(f"{opensearch_url}/_alias/live").status_code == 404
-
-    mapping = json.loads(
-        here.lexsieve("mapping", "--rewrite-fields", "text", "--mapping", "mapping.json").stdout
-    )
-    rewrite = [
-        "rewrite",
-        "-",
-        "--variant",
-        "NP",
-        "--rewrite-fields",
-        "text",
-        "--format",
-        "bulk",
-        "--keep-original",
-    ]
-    bulk = here.lexsieve(*rewrite, stdin=SAMPLE_DOCS.read_text()).stdout
-    shipped = f"{opensearch_url}/shipped"
-    requests.put(shipped, json=mapping).raise_for_status()
-    assert not requests.post(
-        f"{shipped}/_bulk?refresh", bulk, headers={"Content-Type": "application/json"}
-    ).json()["errors"]
-
-    def hits(body):
-        return requests.post(f"{shipped}/_search?size=100", json=body).json()["hits"]["hits"]
-
-    theirs = {
-        (topic, hit["_id"]): hit["_score"]
-        for topic, query in (line.split("\t") for line in SAMPLE_TOPICS.read_text().splitlines())
-        for hit in hits(json.loads(json.dumps(TEMPLATE).replace("{{query}}", query)))
-    }
-    ours = {
-        (r[0], r[2]): float(r[4])
-        for r in map(str.split, (here / "lexsieve-out/runs/NP.run").read_text().splitlines())
-    }
-    assert ours == pytest.approx(theirs)
-    assert len(ours) > 10
-    first = json.loads(SAMPLE_DOCS.read_text().splitlines()[0])
-    source = requests.get(f"{shipped}/_source/d1").json()
-    assert source == first | {"text": source["text"], "text_original": first["text"]}
-    assert hits({"query": {"multi_match": {"query": "drill", "lenient": True}}}) == []
 
 
 def test_a_query_stays_text_in_query_string(here, opensearch_url):

@@ -6,10 +6,9 @@ import pytest
 
 from lexsieve import LexsieveError
 from lexsieve.engines.opensearch import client
-from lexsieve.engines.opensearch.bodies import POSITION
 from servers import proxy
 
-ROWS = [{POSITION: position, "contents": "text"} for position in (7, 8, 9)]
+ROWS = [{"_id": position, "contents": "text"} for position in "789"]
 IDS = ["a", "b", "c"]
 
 

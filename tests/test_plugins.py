@@ -131,7 +131,6 @@ def test_a_transformer_gives_each_hit_of_a_document_the_text_of_rewrite():
 
 
 def test_one_name_stands_for_a_list_of_one():
-    assert lexsieve.mapping_for("text") == lexsieve.mapping_for(["text"])
     documents = [lexsieve.Document("1", {"title": "Big dogs", "text": "Cats ran."})]
     (row,) = lexsieve.rewrite(documents, "N", rewrite_fields="text")
     assert row["contents"] == "Big dogs Cats"

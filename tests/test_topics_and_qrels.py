@@ -98,12 +98,12 @@ def test_zeros_are_ignored_only_where_that_leaves_no_choice():
 
 def test_smart_topics_are_numbered_by_position_only_when_the_judgements_are(here, caplog):
     topics = read_topics(here.write("topics", ".I 001\n.W\na\n.I 004\n.W\nb\n"))
-    assert judged_queries(topics, read_qrels(here.write("a", "1 x 1\n4 y 1\n")))[0] == {
+    assert judged_queries(topics, read_qrels(here.write("a", "1 x 1\n4 y 1\n")))[0].queries == {
         "1": "a",
         "4": "b",
     }
     assert not caplog.text
-    assert judged_queries(topics, read_qrels(here.write("b", "1 x 1\n2 y 1\n")))[0] == {
+    assert judged_queries(topics, read_qrels(here.write("b", "1 x 1\n2 y 1\n")))[0].queries == {
         "1": "a",
         "2": "b",
     }
@@ -117,8 +117,8 @@ def test_judgements_keyed_by_query_text(here):
     queries, qrels = judged_queries(
         read_topics(here.write("topics", TOPICS["tsv"])), read_qrels(path)
     )
-    assert (queries, qrels.table.rows()) == (QUERIES, [("051", "a", 3), ("52", "b", 1)])
-    assert list(judged_queries(read_topics(path), read_qrels(path))[0].values()) == [
+    assert (queries.queries, qrels.table.rows()) == (QUERIES, [("051", "a", 3), ("52", "b", 1)])
+    assert list(judged_queries(read_topics(path), read_qrels(path))[0].queries.values()) == [
         "Steel: rust & cracks",
         "Wind",
     ]

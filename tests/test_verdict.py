@@ -53,13 +53,17 @@ def test_np_is_as_good_on_all_of_scifact(scifact):
 
 
 @pytest.mark.parametrize("measure", MEASURES)
-@pytest.mark.parametrize("count", [2, 5, 10, 20, 50])
-def test_twice_the_tolerance_is_seldom_called_as_good(here, scifact, measure, count):
+@pytest.mark.parametrize(
+    ("count", "zipf"),
+    [*((count, 0) for count in (2, 5, 10, 20, 50)), (50, 1), (300, 0.7), (300, 1)],
+)
+def test_twice_the_tolerance_is_seldom_called_as_good(here, scifact, measure, count, zipf):
     """The variant's real scores stand on just enough topics to lose 10%. The others tie."""
     random, full = np.random.default_rng(count), scifact.values("FT", measure)
     pair = lexsieve.compare(
         *write_runs(here, count, a=[1], b=[1]), measures=measure, tolerance=0.05
     )
+    pair = replace(pair, weights=np.arange(1.0, count + 1) ** -zipf if zipf else None)
     (key,) = pair.decision.shown
     for variant in ("PRUNE(0.2)", "RAND(0.5)"):
         real = scifact.values(variant, measure)

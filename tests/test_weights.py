@@ -9,6 +9,7 @@ import requests
 import lexsieve
 from lexsieve.engines.lucene.engine import anserini_jar
 from lexsieve.engines.registry import BUILT_IN as ENGINES
+from lexsieve.engines.smart.engine import Smart
 from lexsieve.experiment.study import PAPERS_VARIANTS
 from support import SAMPLE, SAMPLE_DOCS, real_study
 
@@ -92,7 +93,7 @@ for index in ("./lexsieve-out/indexes/KEY_0.4_", "./theirs"):
 def test_an_opensearch_index_of_the_shipped_rows_scores_as_measured(here, opensearch_url):
     here.lexsieve("run", *SAMPLE, *PRUNED, "--engine", "opensearch", "--url", opensearch_url)
     index, headers = f"{opensearch_url}/shipped-weights", {"Content-Type": "application/json"}
-    mapping = here.lexsieve("mapping", "--weights").stdout
+    mapping = (here / "lexsieve-out/ship/KEY_0.4_/mapping.json").read_text()
     requests.put(index, mapping, headers=headers).raise_for_status()
     rows = here.lexsieve(*SHIP, "--format", "bulk").stdout
     assert not requests.post(f"{index}/_bulk?refresh", rows, headers=headers).json()["errors"]
@@ -102,10 +103,8 @@ def test_an_opensearch_index_of_the_shipped_rows_scores_as_measured(here, opense
     assert {hit["_id"]: hit["_score"] for hit in reply.json()["hits"]["hits"]} == measured(here)
 
 
-def test_the_default_study_skips_key_where_the_engine_cannot_take_it(here, opensearch_url):
-    here.write("query.json", json.dumps({"match": {"text": "{{query}}"}}))
-    study = [*SAMPLE, "--engine", "opensearch", "--url", opensearch_url]
-    study += ["--query-template", "query.json"]
-    assert tuple(here.results("run", *study)) == PAPERS_VARIANTS
+def test_the_default_study_skips_key_where_the_engine_cannot_take_it(here, monkeypatch):
+    monkeypatch.setattr(Smart, "weights_model", None)
+    assert tuple(here.results("run", *SAMPLE, "--engine", "smart")) == PAPERS_VARIANTS
     assert tuple(here.results("run", "lexsieve-out/study.toml")) == PAPERS_VARIANTS
-    assert "cannot index weighted terms" in here.refusal("run", *study, *PRUNED)
+    assert "cannot index weighted" in here.refusal("run", *SAMPLE, "--engine", "smart", *PRUNED)

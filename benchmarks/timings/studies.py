@@ -30,8 +30,8 @@ RUN = [*LEXSIEVE, "run", *SEVEN]  # as the peers' scripts do
 def peer_inputs(folder, name):
     """The collection as the peers' scripts want it: contents, judged topics and TREC qrels."""
     documents, topics, qrels = map(collection, STUDIES[name])
-    queries, judgements = judged_queries(lexsieve.read_topics(topics), read_qrels(qrels))
-    rows = judgements.table.rows()
+    judged, judgements = judged_queries(lexsieve.read_topics(topics), read_qrels(qrels))
+    queries, rows = judged.queries, judgements.table.rows()
     (folder / "topics.tsv").write_text("".join(f"{t}\t{query}\n" for t, query in queries.items()))
     (folder / "qrels").write_text("".join(f"{t} 0 {doc} {grade:g}\n" for t, doc, grade in rows))
     corpus = write_contents([documents], folder / "corpus.jsonl")

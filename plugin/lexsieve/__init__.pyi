@@ -1,9 +1,9 @@
+from .api.cluster import indexes as indexes
 from .api.descriptors import assign_descriptors as assign_descriptors
 from .api.descriptors import evaluate_descriptors as evaluate_descriptors
 from .api.descriptors import study_descriptors as study_descriptors
 from .api.descriptors import train_descriptors as train_descriptors
 from .api.stages import explain as explain
-from .api.stages import mapping_for as mapping_for
 from .api.stages import rewrite as rewrite
 from .api.stages import search as search
 from .api.stages import tag as tag

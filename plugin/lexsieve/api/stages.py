@@ -25,7 +25,6 @@ from lexsieve.core.settings import (
 from lexsieve.core.unused import refuse_unused, unless
 from lexsieve.corpus.settings import Parallel
 from lexsieve.data.layout import Layout
-from lexsieve.engines.opensearch.settings import MappingFile
 from lexsieve.experiment.placement import check_store_folder
 from lexsieve.experiment.study import DEFAULT_VARIANTS
 from lexsieve.rewriting.settings import RewriterSettings
@@ -74,9 +73,6 @@ class RewriteArguments(Parallel, RewriterSettings):
             "NAME",
         ),
     ] = None
-    keep_original: Annotated[
-        bool, OUTPUT("Keep each rewritten field of a whole row as FIELD_original.")
-    ] = False
 
 
 @takes(RewriteArguments)
@@ -101,7 +97,7 @@ def rewrite(arguments: RewriteArguments, given: Given) -> Iterator[dict[str, Any
         refuse_unused(given, unused_without(rewriter.needs))
     else:
         raise LexsieveError("name one variant with --variant, such as NP.")
-    shape = Shape.of(rewriter, arguments.format, arguments.keep_original)
+    shape = Shape.of(rewriter, arguments.format)
     return rewritten_rows(
         rewriter, arguments.documents, shape, arguments.workers, fits=not arguments.study
     )
@@ -151,28 +147,6 @@ def explain(arguments: ExplainArguments, given: Given) -> list["Word"]:
         if arguments.documents:
             rewriter.fit(arguments.documents, workers=arguments.workers)
         return explained(rewriter, arguments.text, arguments.title)
-
-
-@dataclass(frozen=True)
-class MappingArguments(Settings):
-    rewrite_fields: Annotated[
-        Sequence[str], VARIANTS.names("The fields that are rewritten. The default is title,text.")
-    ] = ("title", "text")
-    mapping: MappingFile = None
-    weights: Annotated[bool, VARIANTS("Give the mapping for the rows of KEY instead.")] = False
-
-
-@takes(MappingArguments)
-def mapping_for(arguments: MappingArguments, given: Given) -> dict[str, Any]:
-    """Give the OpenSearch index body for rows that are rewritten with `keep_original`."""
-    from lexsieve.engines.opensearch import bodies
-
-    path = arguments.mapping
-    body = bodies.read_mapping(path) if path else bodies.default_mapping("porter", None, None)
-    if arguments.weights:
-        refuse_unused(given, dict.fromkeys(["rewrite_fields", "mapping"], "with --weights"))
-        return bodies.with_weights(body, bodies.WEIGHTS)
-    return bodies.shipping_mapping(body, arguments.rewrite_fields)
 
 
 @dataclass(frozen=True)

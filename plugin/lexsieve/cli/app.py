@@ -32,7 +32,7 @@ DESCRIPTORS = "descriptors"
 # Each heading of --help, with the module that has its commands, and their names.
 COMMANDS = {
     "Measure": ("studies", ["demo", "run", "compare", "tune"]),
-    "One stage at a time": ("stages", ["tag", "rewrite", "explain", "mapping", "topics", "search"]),
+    "One stage at a time": ("stages", ["tag", "rewrite", "explain", "topics", "search", "indexes"]),
 }
 DESCRIPTOR_COMMANDS = ["train", "assign", "rules", "evaluate", "study"]
 

@@ -36,11 +36,11 @@ def print_results(
     comparison = call(**given)
 
     from lexsieve.evaluation.gate import gate_failures
-    from lexsieve.reports.sentences import failure, scope
+    from lexsieve.reports.sentences import failure, notes, scope
 
     drops = gate_failures(comparison)
     if format != "table" or by_topic:
-        log.info(f"{scope(comparison)} {comparison.note}".strip())
+        log.info(" ".join([scope(comparison), *notes(comparison)]))
     text = render(comparison, format, by_topic)
     try:
         print(text, end="", flush=True)

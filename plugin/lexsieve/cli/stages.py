@@ -3,12 +3,13 @@
 import json
 import sys
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Any
 
 import lexsieve
+from lexsieve.api.cluster import IndexesArguments
 from lexsieve.api.stages import (
     ExplainArguments,
-    MappingArguments,
     RewriteArguments,
     SearchArguments,
     TagArguments,
@@ -33,6 +34,10 @@ def tag(**given: Any) -> None:
     print(f"{len(lexsieve.tag(**given)):,} documents are tagged in {given['out']}")
 
 
+def _as_text(value: object) -> str:
+    return value.isoformat() if isinstance(value, datetime) else str(value)
+
+
 @command(RewriteArguments, positional=["documents"])
 def rewrite(**given: Any) -> None:
     """Print documents under a variant, as JSON Lines.
@@ -41,7 +46,7 @@ def rewrite(**given: Any) -> None:
       lexsieve rewrite docs.jsonl --variant NP
       lexsieve rewrite - --study lexsieve-out --variant NP --format bulk
     """
-    encode = json.JSONEncoder(default=str).encode
+    encode = json.JSONEncoder(default=_as_text).encode
     sys.stdout.writelines(encode(row) + "\n" for row in lexsieve.rewrite(**given))
 
 
@@ -55,18 +60,6 @@ def explain(**given: Any) -> None:
     """
     for word in lexsieve.explain(**given):
         print(f"{word.weight:.2f}", "kept" if word.kept else "dropped", word.text, sep="\t")
-
-
-@command(MappingArguments)
-def mapping(**given: Any) -> None:
-    """Print the OpenSearch mapping for rewritten rows.
-
-    It has a place for the text that rewrite --keep-original keeps.
-
-    For example:
-      lexsieve mapping --rewrite-fields text --mapping index.json
-    """
-    print(json.dumps(lexsieve.mapping_for(**given), indent=2))
 
 
 @command(TopicFiles, positional=["paths"])
@@ -92,3 +85,17 @@ def search(**given: Any) -> None:
     for hit in lexsieve.search(**given):
         labels = ["; ".join(hit.descriptors.values())] if hit.descriptors else []
         print(hit.rank, hit.id, f"{hit.score:.4f}", *labels, sep="\t")
+
+
+@command(IndexesArguments, required=["url"])
+def indexes(**given: Any) -> None:
+    """List or delete lexsieve's indexes in a cluster.
+
+    Each is printed as its name, documents, bytes and time of creation.
+
+    For example:
+      lexsieve indexes --url https://localhost:9200
+      lexsieve indexes --url https://localhost:9200 --delete "lexsieve-ci-*"
+    """
+    for name, documents, size, created in lexsieve.indexes(**given):
+        print(name, documents, size, created.isoformat(), sep="\t")

@@ -41,6 +41,7 @@ class Mark(Enum):
     PATH = auto()  # one file or folder
     OBJECT = auto()  # what would be loaded from that path may stand in its place
     NOT_TYPED = auto()  # lexsieve sets it, so the command line does not offer it
+    NOT_ANALYSIS = auto()  # an engine's setting that no Rewriter needs
     SEARCH_ONLY = auto()  # a change needs a new run, but no new index
 
 
@@ -151,10 +152,13 @@ class Settings:
         _check_names(cls, values)
         return cls(**values)
 
-    def values(self, without: Mark | None = None) -> dict[str, Any]:
-        """Give the settings by name, leaving out any that have this mark."""
-        settings = declared(type(self)).items()
-        return {name: getattr(self, name) for name, each in settings if without not in each.notes}
+    def values(self, *without: Mark) -> dict[str, Any]:
+        """Give the settings by name, leaving out any that have one of these marks."""
+        return {
+            name: getattr(self, name)
+            for name, setting in declared(type(self)).items()
+            if not any(mark in setting.notes for mark in without)
+        }
 
     def changed(self) -> dict[str, Any]:
         """Give the settings that differ from their defaults."""

@@ -30,3 +30,10 @@ class IndexSize:
     def known(self) -> dict[str, int]:
         """Give the measurements that this index has, by name."""
         return {name: value for name, value in vars(self).items() if value is not None}
+
+
+class LiveSize(IndexSize):
+    """The size of a team's own index, whose words and postings are not counted."""
+
+    def known(self) -> dict[str, int]:
+        return {"index_bytes": self.index_bytes, "documents": self.documents}

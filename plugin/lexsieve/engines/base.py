@@ -12,11 +12,13 @@ import numpy as np
 from lexsieve.core.arrays import Array
 from lexsieve.core.errors import LexsieveError, unknown
 from lexsieve.core.settings import Mark
+from lexsieve.core.timing import seconds_after_first
 from lexsieve.data.ids import trec_id
 from lexsieve.data.size import IndexSize
 from lexsieve.engines.lexicon import Lexicon
 from lexsieve.engines.settings import EngineSettings
 from lexsieve.engines.weights import WeightedTerms, lucene_idf
+from lexsieve.io.values import Row
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,8 @@ class Batch:
     contents: list[str]
     words: Array  # how many each has
     descriptors: list[dict[str, str]] | None = None  # with their labels, for a field of their own
-    fields: list[dict[str, str]] | None = None  # for an engine that `wants_fields`
     weighted: WeightedTerms | None = None  # of which `contents` is then the delimited form
+    rows: list[Row] | None = None  # whole, as they would ship, for an engine that `wants_rows`
 
     def descriptor_tokens(self) -> list[str]:
         """Each document's descriptors as one text, or nothing if the variant adds none."""
@@ -45,6 +47,24 @@ class Hits(NamedTuple):
 
     documents: Array
     scores: Array
+
+
+class NamedHits(NamedTuple):
+    """One query's results from an engine that knows documents by their ids."""
+
+    ids: list[str]
+    scores: Array
+
+
+class RewrittenQuery(str):
+    """A query under a query variant, for an engine that also needs it as it was `asked`."""
+
+    asked: str
+
+    def __new__(cls, text: str, asked: str) -> Self:
+        query = super().__new__(cls, text)
+        query.asked = asked
+        return query
 
 
 class Engine(ABC):
@@ -65,8 +85,8 @@ class Engine(ABC):
     # An engine that has them can be given weighted terms.
     weights_model: tuple[str, Mapping[str, float]] | None = None
     is_weighted = False
-    wants_fields = False
-    wants_text_as_written = False  # as a team's own analysers do; the others get one spelling
+    wants_rows = False
+    has_own_analysis = False  # a team's, which gets text as it is written and not in one spelling
     memory_per_byte = 0  # of text, for an engine that holds an index in memory
 
     def __init__(self, settings: EngineSettings | None = None) -> None:
@@ -100,8 +120,28 @@ class Engine(ABC):
         """Index the documents, empty ones too, into an empty folder that will be renamed."""
 
     @abstractmethod
-    def search(self, folder: Path, queries: Sequence[str], depth: int) -> Iterable[Hits]:
+    def search(
+        self, folder: Path, queries: Sequence[str], depth: int
+    ) -> Iterable[Hits | NamedHits]:
         """Find the best `depth` documents for each query. A query is plain text, never syntax."""
+
+    def query_seconds(self, folder: Path, queries: Sequence[str], depth: int) -> list[float]:
+        """Time each query on its own. An engine whose `search` opens the index should leave that out."""
+        return seconds_after_first(
+            list(self.search(folder, [query], depth)) for query in [queries[0], *queries]
+        )
+
+    def setups(self) -> Mapping[tuple[str, ...], Self]:
+        """Give an engine for each set-up that the settings ask to compare, under its labels."""
+        return {(): self}
+
+    def state(self) -> Any:
+        """Give what a search needs beside the settings, as JSON's values, to be saved with an index."""
+        return None
+
+    def restored(self, state: Any) -> Self:
+        """Give the same running engine, with that `state`."""
+        return self
 
     def version(self) -> str | None:
         """Give a text that changes when the same documents could give another index. With None, nothing is reused."""
@@ -109,7 +149,7 @@ class Engine(ABC):
 
     def index_settings(self) -> Any:
         """Give the settings that shape an index, for its key."""
-        return self.settings.values(without=Mark.SEARCH_ONLY) | {"stemmer": self.stemmer}
+        return self.settings.values(Mark.SEARCH_ONLY) | {"stemmer": self.stemmer}
 
     def with_parameters(self, **parameters: float) -> Self:
         """The same running engine, ranking with other values."""
@@ -121,7 +161,7 @@ class Engine(ABC):
         """Give the same running engine, set up to index and search weighted terms."""
         if not self.weights_model:
             raise LexsieveError(
-                f"{self.name} cannot index weighted terms as it is set up. "
+                f"{self.name} cannot index weighted terms. "
                 "Choose another variant, or another --engine."
             )
         other = copy.copy(self)

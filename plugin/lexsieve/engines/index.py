@@ -3,10 +3,12 @@
 import hashlib
 import shutil
 import tempfile
+import time
 import uuid
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
@@ -25,10 +27,11 @@ from lexsieve.core.manifest import (
     files_in,
     fingerprint,
 )
+from lexsieve.core.timing import Timed
 from lexsieve.data.ids import trec_ids
 from lexsieve.data.run import Run
 from lexsieve.data.size import IndexSize
-from lexsieve.engines.base import Batch, Engine
+from lexsieve.engines.base import Batch, Engine, NamedHits
 
 IDS = "lexsieve-ids.jsonl"
 QUERIES_AT_ONCE, HITS_AT_ONCE = 100, 200_000
@@ -44,6 +47,7 @@ class IndexManifest(Manifest):
     files: dict[str, str]  # each with its digest
     rewriter: dict[str, Any]  # the settings of a Rewriter that turns a query into what it expects
     is_weighted: bool = False
+    state: Any = None  # the engine's
 
     @classmethod
     def upgraded(cls, content: dict[str, Any]) -> Self:
@@ -65,6 +69,7 @@ class IndexManifest(Manifest):
 class Index:
     folder: Path
     manifest: IndexManifest
+    seconds: float | None = None  # that the engine took, if it has just been built
 
     @classmethod
     def open(cls, folder: Path) -> Self:
@@ -81,30 +86,43 @@ class Index:
         text_key: str,
         batches: Iterable[Batch],
         folder: Path,
+        anew: bool = False,
     ) -> Self:
-        """Give the index of these batches, which are only read if `text_key` or the engine changed."""
+        """Give the index of these batches, which are only read if `text_key` or the engine changed.
+
+        `anew` builds it in any case.
+        """
         version = engine.version() or uuid.uuid4()
         key = fingerprint(engine.name, version, engine.index_settings(), text_key)
         notes: dict[str, Any] = {
             "settings": engine.settings.changed(),
             "rewriter": rewriter,
             "is_weighted": engine.is_weighted,
+            "state": engine.state(),
         }
         if IndexManifest.is_in(folder):
             found = cls(folder, msgspec.structs.replace(IndexManifest.read(folder), **notes))
-            if found.manifest.key == key and found.is_whole() and engine.holds(folder):
+            if not anew and found.manifest.key == key and found.is_whole() and engine.holds(folder):
                 found.manifest.write(folder)  # `search` ranks as the latest study did
                 return found
             check_removable(folder, found.manifest.files)
             engine.discard(folder)
         with draft_of(folder) as draft:
             draft.mkdir()
-            size = _build(engine, batches, draft)
+            size, seconds = _build(engine, batches, draft)
             manifest = IndexManifest(
                 engine=engine.name, key=key, size=size, files=_digests(draft), **notes
             )
             manifest.write(draft)
-        return cls(folder, manifest)
+        return cls(folder, manifest, seconds)
+
+    @classmethod
+    def live(cls, engine: Engine, size: IndexSize) -> Self:
+        """Stand for an index that is not ours. It may change at any time, so no run of it is reused."""
+        manifest = IndexManifest(
+            engine=engine.name, settings={}, key=uuid.uuid4().hex, size=size, files={}, rewriter={}
+        )
+        return cls(Path(), manifest)
 
     def is_whole(self) -> bool:
         return self.manifest.files.items() <= _digests(self.folder).items()
@@ -125,7 +143,7 @@ class Index:
 
         `own_ids` are the topics that must not find the document of their own id.
         """
-        ids = trec_ids(self.documents()["id"])
+        ids = cache(lambda: trec_ids(self.documents()["id"]))
         own = set(own_ids)
         others = ((topic, query) for topic, query in queries.items() if topic not in own)
         for part in _in_parts(others, depth):
@@ -135,7 +153,7 @@ class Index:
             yield Run(Run.ranked(hits).table.filter(pl.col("rank") <= depth))
 
     def _hits(
-        self, engine: Engine, queries: Mapping[str, str], depth: int, ids: pl.Series
+        self, engine: Engine, queries: Mapping[str, str], depth: int, ids: Callable[[], pl.Series]
     ) -> pl.DataFrame:
         texts = list(queries.values())
         hits = [
@@ -143,11 +161,15 @@ class Index:
             for start in range(0, len(texts), QUERIES_AT_ONCE)
             for found in engine.search(self.folder, texts[start : start + QUERIES_AT_ONCE], depth)
         ]
-        topic = np.repeat(np.arange(len(hits)), [len(found.documents) for found in hits])
-        documents = np.concatenate([np.asarray(found.documents, np.int64) for found in hits])
+        topic = np.repeat(np.arange(len(hits)), [len(found.scores) for found in hits])
+        if isinstance(hits[0], NamedHits):
+            names = [name for found, _ in hits for name in found]
+            documents = trec_ids(pl.Series(names, dtype=pl.String))
+        else:
+            documents = ids().gather(np.concatenate([np.asarray(own, np.int64) for own, _ in hits]))
         columns = {
             "topic": pl.Series(list(queries)).gather(topic),
-            "doc": ids.gather(documents),
+            "doc": documents,
             "score": np.concatenate([np.asarray(found.scores, np.float32) for found in hits]),
         }
         return pl.DataFrame(columns)
@@ -158,8 +180,8 @@ def _in_parts(queries: Iterator[tuple[str, str]], depth: int) -> Iterator[dict[s
         yield part
 
 
-def _build(engine: Engine, batches: Iterable[Batch], folder: Path) -> IndexSize:
-    """Build the engine's files, with the documents' ids beside them, and measure both."""
+def _build(engine: Engine, batches: Iterable[Batch], folder: Path) -> tuple[IndexSize, float]:
+    """Build the engine's files with the documents' ids beside them, and give their size and its time."""
     totals = Counter[str]()
     # The ids wait elsewhere, so that the engine does not count them among its bytes.
     with tempfile.TemporaryFile(dir=folder.parent) as ids:
@@ -169,11 +191,13 @@ def _build(engine: Engine, batches: Iterable[Batch], folder: Path) -> IndexSize:
             ids.write(_id_lines(batch))
             return batch
 
-        size = engine.build(map(noted, batches), folder)
+        feed, start = Timed(map(noted, batches)), time.perf_counter()
+        size = engine.build(iter(feed), folder)
+        seconds = time.perf_counter() - start - sum(feed.seconds)
         ids.seek(0)
         with (folder / IDS).open("wb") as file:
             shutil.copyfileobj(ids, file)
-    return replace(size, **totals)
+    return replace(size, **totals), seconds
 
 
 def _text_size(batch: Batch) -> dict[str, int]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
-from ir_measures import Measure
+from ir_measures import Measure, SumAgg
 
 from lexsieve.core.arrays import Array
 from lexsieve.core.errors import unknown
@@ -14,7 +14,7 @@ from lexsieve.evaluation.decision import Decision
 from lexsieve.evaluation.evaluator import Scored
 from lexsieve.evaluation.measure_names import parse_measure
 from lexsieve.evaluation.measures import can_pick_winner, direction
-from lexsieve.evaluation.statistics import ALPHA, CORRECTIONS, interval, p_value
+from lexsieve.evaluation.statistics import ALPHA, CORRECTIONS, Sample, interval, p_value
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,6 +57,15 @@ class Control(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Agreement:
+    """The topics whose top tens differ between a live index and its copy, apart from ties."""
+
+    live: str
+    copy: str
+    differing: list[str]
+
+
+@dataclass(frozen=True)
 class Comparison:
     """Scored runs, and how each differs from its baseline.
 
@@ -67,6 +76,7 @@ class Comparison:
         topics: The topics' ids, in the order of all values by topic.
         decision: The measures, tests and margins of the comparison.
         queries: Each topic's query, where it is known.
+        weights: How often each topic was asked, if they come from a log. Means and tests follow them.
     """
 
     runs: dict[str, Scored]  # the first of each group is its baseline
@@ -78,9 +88,17 @@ class Comparison:
     control_runs: frozenset[str] = frozenset()  # those that are there only as controls
     note: str = ""  # how the scores came about, where that needs saying
     has_verdict: bool = True  # False where size is not the question
+    weights: Array | None = None
+    agreements: list[Agreement] = field(default_factory=list)
 
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(self.runs)} over {len(self.topics)} topics>"
+
+    @property
+    def is_about_traffic(self) -> bool:
+        """Whether the topics are a log, so that the share with no hits is worth a column."""
+        has_limit = self.decision.max_no_hits is not None
+        return has_limit or self.weights is not None or not self.decision.judged
 
     def values(self, run: str, measure: str | Measure) -> Array:
         """Give a run's values in the order of `topics`. NaN marks a topic that the measure leaves out."""
@@ -99,7 +117,9 @@ class Comparison:
     def mean(self, run: str, measure: str | Measure) -> float:
         """Give a run's mean over the topics. As in trec_eval, counts such as NumRet are summed instead."""
         aggregator = parse_measure(measure).aggregator()
-        for value in _numbers(self.values(run, measure)).tolist():
+        weights = None if isinstance(aggregator, SumAgg) else self.weights
+        values, weights = Sample.of(self.values(run, measure), weights)
+        for value in (values * weights / (weights.mean() if len(weights) else 1)).tolist():
             aggregator.add(value)
         return float(aggregator.result())
 
@@ -121,7 +141,28 @@ class Comparison:
         return [name for name in group if name == run or name not in self.control_runs]
 
     def baseline(self, run: str) -> str:
-        return self.groups[self.runs[run].group][0]
+        return self.runs[run].baseline or self.groups[self.runs[run].group][0]
+
+    @cached_property
+    def families(self) -> dict[str, list[str]]:
+        """Each baseline, with the other runs that are compared with it."""
+        families: dict[str, list[str]] = {self.baseline(run): [] for run in self.runs}
+        for run in self.runs:
+            if run != self.baseline(run):
+                families[self.baseline(run)].append(run)
+        return families
+
+    def candidates(self, baseline: str) -> list[str]:
+        """The runs that could take a baseline's place: its family, without mere controls."""
+        return [run for run in self.families[baseline] if run not in self.control_runs]
+
+    def sized_by(self, run: str) -> str:
+        """Name the run whose bytes stand for this one's. A live index is not merged, but its copy is."""
+        return next((each.copy for each in self.agreements if each.live == run), run)
+
+    def index_bytes(self, run: str) -> int:
+        size = self.runs[self.sized_by(run)].size
+        return size.index_bytes if size else 0
 
     def differences(self, run: str, measure: str | Measure) -> Array:
         """The run minus its baseline, by topic."""
@@ -138,7 +179,7 @@ class Comparison:
         measure = parse_measure(measure)
         if measure not in self._changes:
             found: dict[str, Change] = {}
-            for baseline, *runs in self.groups.values():
+            for baseline, runs in self.families.items():
                 for are_controls in (False, True):
                     family = [run for run in runs if (run in self.control_runs) == are_controls]
                     pairs = {
@@ -170,17 +211,19 @@ class Comparison:
     ) -> dict[Key, Change]:
         """Test one family of pairs of values: a run's, and those that it is set against."""
         decision = self.decision
-        by_key = {key: _numbers((new - old).round(DECIMALS)) for key, (new, old) in pairs.items()}
+        by_key = {
+            key: Sample.of((new - old).round(DECIMALS), self.weights)
+            for key, (new, old) in pairs.items()
+        }
         p_values = np.array([p_value(decision.test, each) for each in by_key.values()])
         corrected = CORRECTIONS[decision.correction](p_values)
         changes = {}
         for place, (key, differences) in enumerate(by_key.items()):
-            signs = np.sign(differences) * direction(measure)
+            signs = np.sign(differences.values) * direction(measure)
             wins, ties, losses = (int((signs == sign).sum()) for sign in (1, 0, -1))
-            mean = float(differences.mean()) if len(differences) else np.nan
             low, high = interval(differences, topic_worth(*pairs[key]))
             p, p_corrected = float(p_values[place]), float(corrected[place])
-            changes[key] = Change(mean, low, high, wins, ties, losses, p, p_corrected)
+            changes[key] = Change(differences.mean, low, high, wins, ties, losses, p, p_corrected)
         return changes
 
     def tally(self, run: str, measure: Measure) -> Tally:
@@ -195,6 +238,10 @@ class Comparison:
 
     def without_hits(self, run: str) -> list[str]:
         return [self.topics[number] for number in np.flatnonzero(self.runs[run].hits == 0)]
+
+    def no_hits(self, run: str) -> float:
+        """Give the share of the traffic, or else of the topics, for which a run finds nothing."""
+        return float(np.average(self.runs[run].hits == 0, weights=self.weights))
 
     def lost(self, run: str) -> list[str]:
         """The topics that have hits in the baseline, and none in this run."""
@@ -229,7 +276,9 @@ class Comparison:
         return {
             "run": name,
             **(run.size.known() if run.size else {}),
+            **(vars(run.cost) if run.cost else {}),
             "hits": float(run.hits.mean()),
+            **({"no_hits": self.no_hits(name)} if self.is_about_traffic else {}),
             **means,
         }
 

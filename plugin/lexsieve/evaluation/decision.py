@@ -66,6 +66,10 @@ class Decision(Settings):
     max_drop: Annotated[
         float | None, MEASURES.share("Fail the gate if a run's mean is more than this much worse.")
     ] = None
+    max_no_hits: Annotated[
+        float | None,
+        MEASURES.share("Fail the gate if any run finds nothing for more than this much traffic."),
+    ] = None
 
     @property
     def margin(self) -> float:
@@ -112,7 +116,7 @@ class Decision(Settings):
             raise unknown("test", self.test, TESTS)
         if self.correction not in CORRECTIONS:
             raise unknown("correction", self.correction, CORRECTIONS)
-        for name in ("tolerance", "min_saving", "max_drop"):
+        for name in ("tolerance", "min_saving", "max_drop", "max_no_hits"):
             if (share := getattr(self, name)) is not None and not 0 <= share < 1:
                 raise LexsieveError(
                     f"{option_name(name)} is a share from 0 to below 1, such as 0.05 or 5%, not {share:g}."

@@ -8,6 +8,7 @@ import polars as pl
 from ir_measures import AP, Measure
 
 from lexsieve.core.arrays import Array
+from lexsieve.data.cost import Cost
 from lexsieve.data.qrels import Qrels
 from lexsieve.data.run import Run
 from lexsieve.data.size import IndexSize
@@ -36,7 +37,9 @@ class Scored:
     relevant: pl.DataFrame  # the same columns, for the relevant hits at any rank
     has_judged_hits: bool
     size: IndexSize | None = None
-    group: str = ""  # runs are compared within a group: in a study, an engine
+    cost: Cost | None = None
+    group: str = ""  # in a study, one set-up of one engine
+    baseline: str = ""  # the run that it is compared with, if that is not simply its group's first
     scoring: str = ""  # how a study's engine ranked it
     is_weighted: bool = False  # by stored weights
 

@@ -1,5 +1,7 @@
 """The gate for CI: whether any run has dropped too far below its baseline."""
 
+from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from ir_measures import Measure
@@ -12,33 +14,42 @@ from lexsieve.evaluation.measures import direction
 
 class Drop(NamedTuple):
     run: str
-    measure: Measure
+    measure: Measure | None  # with none, `share` is that of the traffic with no hits
     share: float
 
 
 def gate_failures(comparison: Comparison) -> list[Drop]:
-    """List the runs whose mean is more than `max_drop` worse than their baseline's.
+    """List the runs that are more than `max_drop` worse than their baseline, or exceed `max_no_hits`.
 
     A gate that could not fail, because nothing was measured, raises LexsieveError.
 
     Args:
         comparison: The result of a study, or of `compare`.
     """
+    return [*_drops(comparison), *_without_hits(comparison)]
+
+
+def _drops(comparison: Comparison) -> Iterator[Drop]:
     limit = comparison.decision.max_drop
     if limit is None:
-        return []
-    drops = []
-    for group in comparison.groups.values():
-        baseline, *runs = comparison.rivals(group[0])
+        return
+    for baseline in comparison.families:
+        runs = comparison.candidates(baseline)
         check_gate_has_rival(comparison.decision, 1 + len(runs))
         _check_baseline(comparison, baseline)
-        for run in runs:
-            for measure in comparison.decision.gated:
-                before = comparison.mean(baseline, measure)
-                loss = (before - comparison.mean(run, measure)) * direction(measure)
-                if before and round(loss / abs(before), DECIMALS) > limit:
-                    drops.append(Drop(run, measure, loss / abs(before)))
-    return drops
+        for run, measure in product(runs, comparison.decision.gated):
+            before = comparison.mean(baseline, measure)
+            loss = (before - comparison.mean(run, measure)) * direction(measure)
+            if before and round(loss / abs(before), DECIMALS) > limit:
+                yield Drop(run, measure, loss / abs(before))
+
+
+def _without_hits(comparison: Comparison) -> Iterator[Drop]:
+    limit = comparison.decision.max_no_hits
+    for run in comparison.runs if limit is not None else ():
+        share = comparison.no_hits(run)
+        if run not in comparison.control_runs and round(share, DECIMALS) > (limit or 0):
+            yield Drop(run, None, share)
 
 
 def check_gate_has_rival(decision: Decision, runs: int) -> None:

@@ -1,6 +1,7 @@
 """Lines topics and documents up with the judgements, and says what it did."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 import polars as pl
 
@@ -11,8 +12,8 @@ from lexsieve.data.qrels import Qrels
 from lexsieve.data.topics import Topics
 
 
-def judged_queries(topics: Topics, qrels: Qrels) -> tuple[dict[str, str], Qrels]:
-    """The queries that have judgements, under the judgements' ids, and those judgements."""
+def judged_queries(topics: Topics, qrels: Qrels) -> tuple[Topics, Qrels]:
+    """The topics that have judgements, under the judgements' ids, and those judgements."""
     queries, judged = topics.queries, qrels.topics
     if topics.smart and _counts_by_position(queries, judged):
         log.warning("Numbered the %d topics by position, as %s does.", len(queries), qrels.source)
@@ -31,7 +32,8 @@ def judged_queries(topics: Topics, qrels: Qrels) -> tuple[dict[str, str], Qrels]
             "Left out %d judged topic(s) that %s lacks.", len(judged) - len(names), topics.source
         )
     renamed = {names[name]: query for name, query in queries.items() if name in names}
-    return renamed, qrels.of_topics(list(renamed))
+    counts = {names[name]: count for name, count in topics.counts.items() if name in names}
+    return replace(topics, queries=renamed, counts=counts), qrels.of_topics(list(renamed))
 
 
 def _with_ids_for_texts(qrels: Qrels, queries: dict[str, str]) -> Qrels:

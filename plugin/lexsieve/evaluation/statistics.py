@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -16,17 +16,54 @@ ROUND_SIZES = [
 ]
 
 
-def interval(differences: Array, worth: float) -> tuple[float, float]:
+def traffic(topics: Iterable[str], counts: Mapping[str, float]) -> Array | None:
+    """Give the topics' weights: how often each was asked, unless that is the same for all."""
+    weights = np.array([counts.get(topic, 1) for topic in topics], float)
+    return None if _are_equal(weights) else weights
+
+
+def effective_size(weights: Array) -> float:
+    """Count the topics of equal weight that would give as sure a mean (Kish's formula)."""
+    return float(weights.sum() ** 2 / (weights**2).sum()) if weights.any() else 0
+
+
+class Sample(NamedTuple):
+    """A value for each of some topics, with their weights. A query that was asked twice is still one."""
+
+    values: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, values: Array, weights: Array | None = None) -> Self:
+        """Take the topics that have a value, and any weight."""
+        weights = np.ones(len(values)) if weights is None else weights
+        counts = ~np.isnan(values) & (weights > 0)
+        return cls(values[counts], weights[counts])
+
+    @property
+    def size(self) -> float:
+        return effective_size(self.weights)
+
+    @property
+    def mean(self) -> float:
+        return float(np.average(self.values, weights=self.weights)) if self.size else np.nan
+
+    def summary(self) -> "Summary":
+        variance = np.average((self.values - self.mean) ** 2, weights=self.weights)
+        return Summary(self.size, self.mean, float(variance))
+
+
+def interval(differences: Sample, worth: float) -> tuple[float, float]:
     """The two-sided 95% t interval of the mean.
 
     Equal differences would give it no width, so they get the cautious one, for which `worth` is
     what one topic could lose or gain.
     """
-    if len(differences) < 2:
+    if differences.size < 2:
         return -np.inf, np.inf
-    if _are_equal(differences):
-        return Summary.of(differences).cautious_interval(worth, ALPHA)
-    return Summary.of(differences).t_interval(ALPHA)
+    if _are_equal(differences.values):
+        return differences.summary().cautious_interval(worth, ALPHA)
+    return differences.summary().t_interval(ALPHA)
 
 
 class Summary(NamedTuple):
@@ -35,10 +72,6 @@ class Summary(NamedTuple):
     size: float
     mean: float
     variance: float  # around the sample's own mean
-
-    @classmethod
-    def of(cls, differences: Array) -> Self:
-        return cls(len(differences), float(differences.mean()), float(differences.var()))
 
     @property
     def standard_error(self) -> float:
@@ -75,40 +108,46 @@ def _are_equal(differences: Array) -> bool:
     return bool((differences == differences[0]).all())
 
 
-def _t_test(differences: Array) -> float:
+def _t_test(differences: Sample) -> float:
     from scipy.special import stdtr
 
-    if _are_equal(differences):  # t is undefined, so only their signs can be tested
-        return 2 * 0.5 ** len(differences)
-    summary = Summary.of(differences)
+    if _are_equal(differences.values):  # t is undefined, so only their signs can be tested
+        return float(2 * 0.5**differences.size)
+    summary = differences.summary()
     return float(2 * stdtr(summary.size - 1, -abs(summary.mean) / summary.standard_error))
 
 
-def _wilcoxon(differences: Array) -> float:
-    from scipy.stats import wilcoxon
+def _wilcoxon(differences: Sample) -> float:
+    from scipy.stats import rankdata, wilcoxon
 
-    return float(wilcoxon(differences).pvalue)
+    values, weights = differences
+    if _are_equal(weights):
+        return float(wilcoxon(values).pvalue)
+    changed = values != 0  # weighted signed ranks have no table, so they are randomised
+    signed_ranks = np.sign(values[changed]) * rankdata(abs(values[changed]))
+    return _randomisation(Sample(signed_ranks, weights[changed])) if changed.sum() > 1 else 1
 
 
-def _randomisation(differences: Array) -> float:
+def _randomisation(differences: Sample) -> float:
     from scipy.stats import permutation_test
 
+    weighted = differences.values * differences.weights
     result = permutation_test(
-        (differences,), np.mean, permutation_type="samples", n_resamples=RESAMPLES, batch=500, rng=0
+        (weighted,), np.mean, permutation_type="samples", n_resamples=RESAMPLES, batch=500, rng=0
     )
     return float(result.pvalue)
 
 
-TESTS: dict[str, Callable[[Array], float]] = {
+TESTS: dict[str, Callable[[Sample], float]] = {
     "t": _t_test,
     "wilcoxon": _wilcoxon,
     "randomisation": _randomisation,
 }
 
 
-def p_value(test: str, differences: Array) -> float:
+def p_value(test: str, differences: Sample) -> float:
     """The two-sided p. One that is too small for a float is rounded up, as no test proves p = 0."""
-    if len(differences) < 2 or not differences.any():
+    if differences.size < 2 or not differences.values.any():
         return 1.0
     return max(TESTS[test](differences), sys.float_info.min)
 

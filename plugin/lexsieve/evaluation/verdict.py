@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-import numpy as np
-
 from lexsieve.evaluation.comparison import Comparison, topic_worth
 from lexsieve.evaluation.measures import direction
-from lexsieve.evaluation.statistics import ALPHA, Summary, topics_to_settle
+from lexsieve.evaluation.statistics import ALPHA, Sample, topics_to_settle
 
 UNJUDGED_GAP = 0.2
 
@@ -43,10 +41,8 @@ def verdicts(comparison: Comparison) -> list[Verdict]:
         decision.judged and comparison.has_verdict and (has_sizes or decision.tolerance is not None)
     ):
         return []
-    rivals = (comparison.rivals(group[0]) for group in comparison.groups.values())
-    return [
-        _verdict(comparison, baseline, candidates) for baseline, *candidates in rivals if candidates
-    ]
+    families = {baseline: comparison.candidates(baseline) for baseline in comparison.families}
+    return [_verdict(comparison, baseline, runs) for baseline, runs in families.items() if runs]
 
 
 def _verdict(comparison: Comparison, baseline: str, candidates: list[str]) -> Verdict:
@@ -63,7 +59,7 @@ def _verdict(comparison: Comparison, baseline: str, candidates: list[str]) -> Ve
     def goodness(run: str) -> float:
         return comparison.mean(run, measure) * direction(measure)
 
-    sizes = {name: run.size.index_bytes if run.size else 0 for name, run in comparison.runs.items()}
+    sizes = {run: comparison.index_bytes(run) for run in comparison.runs}
     safe = [run for run in candidates if standings[run] is Standing.AS_GOOD]
     smallest = min([baseline, *safe], key=sizes.__getitem__)
     saves = smallest != baseline and sizes[smallest] <= (1 - decision.min_saving) * sizes[baseline]
@@ -81,10 +77,11 @@ def _standing(comparison: Comparison, run: str, alpha: float) -> tuple[Standing,
     )
     # The tolerance is taken topic by topic, so that the baseline's own error counts too.
     slack = (values - baseline) * direction(measure) + tolerance * baseline
-    slack = slack[~np.isnan(slack)]
-    if not np.nansum(baseline) > 0:  # a baseline that finds nothing is no standard
+    if (
+        not Sample.of(baseline, comparison.weights).mean > 0
+    ):  # a baseline that finds nothing is no standard
         return Standing.CANT_TELL, None
-    summary, worth = Summary.of(slack), topic_worth(values, baseline)
+    summary, worth = Sample.of(slack, comparison.weights).summary(), topic_worth(values, baseline)
     low, high = summary.cautious_interval(worth, alpha)
     if low >= 0:
         return Standing.AS_GOOD, None

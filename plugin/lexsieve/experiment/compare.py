@@ -1,5 +1,6 @@
 """Compares runs from any system."""
 
+from itertools import chain
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -15,12 +16,14 @@ from lexsieve.data.readers.pairs.qrels import read_qrels
 from lexsieve.data.readers.pairs.runs import named_runs, read_run
 from lexsieve.data.readers.topics.reader import read_topics
 from lexsieve.data.run import Run, best_passages
+from lexsieve.data.topics import Topics
 from lexsieve.evaluation.comparison import Comparison
-from lexsieve.evaluation.decision import Decision
-from lexsieve.evaluation.evaluator import Evaluator, Scored
+from lexsieve.evaluation.decision import Decision, Unjudged
+from lexsieve.evaluation.evaluator import TOP, Evaluator, Scored
 from lexsieve.evaluation.gate import check_gate_has_rival
 from lexsieve.evaluation.grades import check_grades
 from lexsieve.evaluation.matching import aligned_ids, judged_queries, possibly_judged
+from lexsieve.evaluation.statistics import traffic
 from lexsieve.experiment.study import RunSet
 
 MOST_THREADS = 4  # each holds a whole run
@@ -33,37 +36,68 @@ class _Outcome(NamedTuple):
 
 
 def compare_runs(settings: RunSet) -> Comparison:
-    """Score runs over all judged topics, or over those that are named."""
-    decision = settings.part(Decision)
+    """Score runs over all judged topics, or over those that are named.
+
+    Without judgements, the baseline's top tens stand in for them.
+    """
+    decision = settings.part(Decision if settings.qrels else Unjudged)
     decision.check()
     runs = _baseline_first(named_runs(settings.runs), decision.baseline)
     check_gate_has_rival(decision, len(runs))
     for_rivals = unless(len(runs) > 1, "on a single run", "test", "correction", "tolerance")
-    refuse_unused(decision.changed(), for_rivals)
-    qrels, queries = (
-        read_qrels(settings.qrels, settings.encoding, settings.qrels_columns),
-        dict[str, str](),
+    for_judged = unless(
+        settings.qrels, "without --qrels", "min_grade", "tolerance", "qrels_columns"
     )
+    refuse_unused(settings.changed(), for_rivals | for_judged)
+    topics = Topics({})
     if settings.topics:
         topics = read_topics(settings.topics, **settings.part(TopicLayout).values())
-        queries, qrels = judged_queries(topics, qrels)
+    if not settings.qrels:
+        return _compare_unjudged(runs, topics, settings, decision)
+    qrels = read_qrels(settings.qrels, settings.encoding, settings.qrels_columns)
+    if settings.topics:
+        topics, qrels = judged_queries(topics, qrels)
     check_grades(qrels, decision.computed, decision.min_grade)
-    topic_ids = list(queries) or qrels.topics
+    topic_ids = list(topics.queries) or qrels.topics
 
-    outcomes = _score_all(runs, qrels, topic_ids, settings)
+    outcomes = _score_all(runs, qrels, topic_ids, settings, decision)
     near_ids = {name for outcome in outcomes for name in outcome.near_ids}
     if near_ids and (aligned := aligned_ids(qrels, near_ids)) is not qrels:
-        outcomes = _score_all(runs, aligned, topic_ids, settings)
-    if settings.passage_separator is not None and not any(each.has_passages for each in outcomes):
-        raise LexsieveError(
-            f"{settings.passage_separator!r} separates no id of these runs into a document and a passage. "
-            "Change --passage-separator, or leave it out."
-        )
+        outcomes = _score_all(runs, aligned, topic_ids, settings, decision)
     scored = {name: outcome.scored for name, outcome in zip(runs, outcomes, strict=True)}
     if not near_ids:
         _check_some_are_judged(scored, qrels)
     _warn_of_gaps(scored)
-    return Comparison(scored, topic_ids, decision, queries, qrels.are_all_relevant)
+    weights = traffic(topic_ids, topics.counts)
+    return Comparison(
+        scored, topic_ids, decision, topics.queries, qrels.are_all_relevant, weights=weights
+    )
+
+
+def _compare_unjudged(
+    runs: dict[str, Any], topics: Topics, settings: RunSet, decision: Decision
+) -> Comparison:
+    """Without topics, take those that any run has. Only a log knows of queries that none answers."""
+    if len(runs) < 2 and decision.max_no_hits is None:
+        raise LexsieveError("without --qrels, runs are compared with the first. Name another.")
+    if not topics.queries and decision.max_no_hits is not None:
+        raise LexsieveError("a run does not list the queries that have no hits. Give --topics.")
+    log.warning("Without --qrels, runs are only compared with the baseline's top tens.")
+    first, *others = runs
+    baseline = _read(runs[first], first, settings)[0]
+    later = (_read(runs[name], name, settings)[0] for name in others)
+    topic_ids = list(topics.queries) or list(
+        dict.fromkeys(name for run in chain([baseline], later) for name in _topics_of(run))
+    )
+    if not topic_ids:
+        raise LexsieveError("the runs have no hits at all. Check the files.")
+    table = _with_topics(baseline, topic_ids, first, topics.source).table
+    top = table.filter(pl.col("rank") <= min(TOP, settings.depth or TOP))
+    qrels = Qrels(top.select("topic", "doc", grade=pl.lit(1.0)), topics.source)
+    outcomes = _score_all(runs, qrels, topic_ids, settings, decision)
+    scored = {name: outcome.scored for name, outcome in zip(runs, outcomes, strict=True)}
+    weights = traffic(topic_ids, topics.counts)
+    return Comparison(scored, topic_ids, decision, topics.queries, weights=weights)
 
 
 def _baseline_first(runs: dict[str, Any], baseline: str | None) -> dict[str, Any]:
@@ -75,34 +109,50 @@ def _baseline_first(runs: dict[str, Any], baseline: str | None) -> dict[str, Any
     return {first: runs[first]} | runs
 
 
+def _read(source: Any, name: str, settings: RunSet) -> tuple[Run, bool]:
+    """Read a run of documents, and tell whether it ranked their passages."""
+    as_read = read_run(source, settings.encoding, settings.run_columns, name)
+    of_documents = best_passages(as_read, settings.passage_separator or "")
+    return of_documents, of_documents is not as_read
+
+
 def _score_all(
-    runs: dict[str, Any], qrels: Qrels, topics: list[str], settings: RunSet
+    runs: dict[str, Any], qrels: Qrels, topics: list[str], settings: RunSet, decision: Decision
 ) -> list[_Outcome]:
-    evaluator = Evaluator(qrels, topics, settings.computed, settings.min_grade)
-    judged_topics, has_numbers = qrels.topics, qrels.table["doc"].str.contains(r"^\d+$").any()
+    evaluator = Evaluator(qrels, topics, decision.computed, decision.min_grade)
+    has_numbers = qrels.table["doc"].str.contains(r"^\d+$").any()
 
     def score(name: str) -> _Outcome:
-        as_read = read_run(runs[name], settings.encoding, settings.run_columns, name)
-        of_documents = best_passages(as_read, settings.passage_separator or "")
-        run = _with_judged_topics(of_documents, judged_topics, name, qrels.source)
+        run, has_passages = _read(runs[name], name, settings)
+        run = _with_topics(run, topics, name, qrels.source)
         if settings.depth:
             run = Run(run.table.filter(pl.col("rank") <= settings.depth))
         near_ids = possibly_judged(run.table["doc"], qrels).to_list() if has_numbers else []
-        return _Outcome(evaluator.score([run]), near_ids, of_documents is not as_read)
+        return _Outcome(evaluator.score([run]), near_ids, has_passages)
 
     outcomes, workers = [], min(worker_count(None), MOST_THREADS)
     with threads(workers) as pool, progress("Scoring", len(runs)) as advance:
         for outcome in in_order(pool, score, runs, workers + 1):
             outcomes.append(outcome)
             advance(1)
+    if settings.passage_separator is not None and not any(each.has_passages for each in outcomes):
+        raise LexsieveError(
+            f"{settings.passage_separator!r} separates no id of these runs into a document and a passage. "
+            "Change --passage-separator, or leave it out."
+        )
     return outcomes
 
 
-def _with_judged_topics(run: Run, judged: list[str], name: str, qrels: str) -> Run:
-    present = run.table["topic"].unique(maintain_order=True).to_list()
-    names = match_topics(present, judged)
+def _topics_of(run: Run) -> list[str]:
+    return run.table["topic"].unique(maintain_order=True).to_list()
+
+
+def _with_topics(run: Run, topics: list[str], name: str, source: str) -> Run:
+    """Spell a run's topic ids as `source` does."""
+    present = _topics_of(run)
+    names = match_topics(present, topics)
     if present and not names:
-        problem = f"shares no topic id with {qrels}: it has {some(present)}, not {some(judged)}."
+        problem = f"shares no topic id with {source}: it has {some(present)}, not {some(topics)}."
         raise InputError(name, None, f"{problem} Check that they belong together.")
     changed = {old: new for old, new in names.items() if old != new}
     return Run(run.table.with_columns(pl.col("topic").replace(changed))) if changed else run

@@ -24,15 +24,25 @@ from lexsieve.evaluation.decision import USUAL_DEPTH, Decision, Unjudged
 from lexsieve.evaluation.evaluator import TOP, Evaluator, Scored
 from lexsieve.evaluation.gate import check_gate_has_rival
 from lexsieve.evaluation.grades import check_grades
+from lexsieve.experiment.agreement import agreements
+from lexsieve.experiment.costs import score_with_costs
 from lexsieve.experiment.fitted import fitted_note
-from lexsieve.experiment.grid import Cell, cells_of, variants_of
+from lexsieve.experiment.grid import Cell, cells_of, setups_of, variants_of
 from lexsieve.experiment.output import Output
 from lexsieve.experiment.placement import check_apart
 from lexsieve.experiment.rewriters import REWRITERS, save_rewriters
 from lexsieve.experiment.runner import Runner
 from lexsieve.experiment.saved_study import check_keeps_fitted, save_study
+from lexsieve.experiment.shipping import (
+    as_shipped,
+    causes,
+    ship_files,
+    with_setups,
+    write_shipments,
+)
 from lexsieve.experiment.stale import remove_stale
 from lexsieve.experiment.study import Study
+from lexsieve.experiment.team import ROWS, default_text_fields, live_index, row_log
 from lexsieve.experiment.topic_set import TopicSet
 from lexsieve.experiment.unused import unused_in_study
 from lexsieve.rewriting.expression import Variant
@@ -96,11 +106,15 @@ class Experiment:
             only_relevant_judged=qrels is not None and qrels.are_all_relevant,
             controls={cell.name: own for cell in controlled if (own := cell.controls())},
             control_runs=frozenset(cell.name for cell in self.cells if cell.is_control),
-            note=note,
+            note=" ".join(filter(None, [note, *causes(self.cells)])),
+            weights=self.topics.weights,
+            agreements=agreements(self.cells, self.output.folder, list(queries)),
         )
-        save_rewriters(self.cells, self.output)
+        rewriting = [cell for cell in self.cells if not cell.is_live]
+        save_rewriters(rewriting, self.output)
+        write_shipments(rewriting, self.output)
         saved = save_study(self.study, self.corpus, self.topics, self.output)
-        return Result(comparison, saved, self.cells, self.corpus, self.output)
+        return Result(comparison, saved, rewriting, self.corpus, self.output)
 
 
 @contextmanager
@@ -108,11 +122,15 @@ def run_study(
     study: Study, given: Given, engines: list[Engine], out: Path, workers: Workers
 ) -> Iterator[Result]:
     """Score every cell of a study. Its folder is held until the block ends."""
-    check_gate_has_rival(study, len(variants_of(study)))
+    setups = max(len(study.mapping), 1) * max(len(study.query_template), 1)
+    check_gate_has_rival(study, setups * len(variants_of(study)))
     check_keeps_fitted(study, out)
     with prepared(study, given, engines, out, workers) as experiment:
-        scored = experiment.runner.score_all(experiment.cells)
-        yield experiment.finish(scored, fitted_note(study, experiment.cells, experiment.topics))
+        runner, cells, topics = experiment.runner, experiment.cells, experiment.topics
+        scored = (
+            score_with_costs(runner, cells, topics) if study.latency else runner.score_all(cells)
+        )
+        yield experiment.finish(scored, fitted_note(study, cells, topics))
 
 
 @contextmanager
@@ -131,32 +149,50 @@ def prepared(
     `given` has the settings that the caller gave, as opposed to a study file. The folder is held
     until the block ends.
     """
-    if bool(study.documents) == bool(study.dataset):
-        raise LexsieveError("give either documents, with --topics and --qrels, or --dataset.")
-    cells = cells_of(study, engines)
+    if sum(map(bool, (study.documents, study.dataset, study.from_index))) != 1:
+        raise LexsieveError(
+            "give either documents, with --topics and --qrels, or --dataset, or --from-index."
+        )
+    setups = setups_of(engines)
+    set_up = list(setups.values())
+    as_read = replace(study, text_fields=study.text_fields or default_text_fields(set_up))
+    cells = cells_of(as_read, setups)
     dataset = Dataset(study.dataset) if study.dataset else None
     topics = TopicSet.of(study, dataset)
     decision = _decision(study, topics)
     refuse_unused(given, unused_in_study(study, cells, decision.judged))
-    corpus = _corpus(study, dataset, cells, workers)
+    live = live_index(set_up)
+    corpus = _corpus(as_read, dataset or (live and live.rows()), cells, workers)
     if corpus.store is None:
         check_apart(out, paths_in(study.documents))
+    wants_rows = any(engine.wants_rows for engine in set_up)
 
     with locked(out):
         output = Output(out, [*paths_in(study.topics), *paths_in(study.qrels), *also_reads])
-        own = [*also_writes, *(path for cell in cells for path in (cell.index, cell.run_file))]
+        own = [*also_writes, *(path for cell in cells for path in _files_of(cell))]
+        own += [ROWS] if wants_rows else []
         output.check_free([*own, *(f"{REWRITERS}/{cell.place}" for cell in cells)])
-        with corpus.storing(out / "store") as corpus:
-            _check_corpus(study, cells, corpus)
-            topics = topics.matched_to(corpus.stored(), study)
-            check_limits(corpus, topics)
-        output.setting = _setting(study, decision, engines, corpus, topics)
+        with row_log(out) as rows:
+            with (rows.watching(corpus) if wants_rows else corpus).storing(out / "store") as corpus:
+                _check_corpus(study, cells, corpus)
+                topics = topics.matched_to(corpus.stored(), study)
+                check_limits(corpus, topics)
+                cells = with_setups(cells, corpus.stored().manifest.fields, rows.examples)
+            rows_key = rows.save(output) if wants_rows else ""
+        output.setting = _setting(study, decision, set_up, corpus, topics, rows_key)
         remove_stale(output, corpus.stored().key, own, engines)
         cache = Cache(out / REWRITERS)
         for cell in cells:
             cell.rewriter.fit(corpus, cache=cache)
+        cells = [
+            as_shipped(cell, corpus.stored().manifest.fields, output, rows_key) for cell in cells
+        ]
         runner = Runner(corpus, topics, decision, output)
         yield Experiment(study, decision, corpus, topics, engines, cells, output, runner, cache)
+
+
+def _files_of(cell: Cell) -> list[str]:
+    return [cell.index, cell.run_file, *ship_files(cell)]
 
 
 def _decision(study: Study, topics: TopicSet) -> Decision:
@@ -174,9 +210,10 @@ def _decision(study: Study, topics: TopicSet) -> Decision:
     return decision
 
 
-def _corpus(study: Study, dataset: Dataset | None, cells: list[Cell], workers: Workers) -> Corpus:
+def _corpus(study: Study, source: Any, cells: list[Cell], workers: Workers) -> Corpus:
+    """Open the study's documents, or those of a dataset or a live index."""
     corpus = Corpus.of(
-        dataset or study.documents, study.part(Layout), tagger=study.tagger, workers=workers
+        source or study.documents, study.part(Layout), tagger=study.tagger, workers=workers
     )
     # The store is tagged in any case, for later studies. Its language matters only if tags are used.
     uses_tags = any(cell.rewriter.needs_tags for cell in cells)
@@ -203,7 +240,12 @@ def _check_corpus(study: Study, cells: list[Cell], corpus: Corpus) -> None:
 
 
 def _setting(
-    study: Study, decision: Decision, engines: list[Engine], corpus: Corpus, topics: TopicSet
+    study: Study,
+    decision: Decision,
+    engines: list[Engine],
+    corpus: Corpus,
+    topics: TopicSet,
+    rows_key: str,
 ) -> str:
     """Give a key for all that the runs of one study have in common."""
     shared = (
@@ -216,4 +258,4 @@ def _setting(
     if study.fitted:  # the runs of its cross-validation belong to it, whatever their parameters
         return fingerprint(shared)
     searching = [(each.name, each.index_settings(), each.search_settings()) for each in engines]
-    return fingerprint(shared, searching, study.query_variant)
+    return fingerprint(shared, searching, study.query_variant, rows_key)

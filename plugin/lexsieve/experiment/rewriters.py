@@ -83,19 +83,31 @@ def saved_rewriter(folder: Path, settings: Given, usual: str = "") -> Rewriter:
 
 def _chosen(folder: Path, settings: Given, usual: str, layout: Given) -> Rewriter:
     entries = RewritersManifest.read(folder).entries
+    if not entries:
+        raise InputError(folder.parent, None, "this study has no variant to ship. Run it with one.")
     engines = dict.fromkeys(entry.engine for entry in entries)
     engine = (settings.get("engine") or entries[0].engine).lower()
     if engine not in engines:
         raise unknown("engine of this study", engine, engines)
-    own = {entry.variant: entry for entry in entries if entry.engine == engine}
+    # A run's name, such as b/NP, chooses among the engine's set-ups.
+    wanted, _, named = (settings.get("variant") or "").rpartition("/")
+    groups = dict.fromkeys(_group(entry) for entry in entries)
+    group = wanted or next(_group(entry) for entry in entries if entry.engine == engine)
+    if group not in groups:
+        raise unknown("set-up of this study", group, groups)
+    own = {entry.variant: entry for entry in entries if _group(entry) == group}
     asked_for = [name for name in own if own[name].is_asked_for]
-    named = settings.get("variant") or (usual if usual in asked_for else None)
+    named = named or (usual if usual in asked_for else "")
     variant = only_variant([named] if named else asked_for)
     if variant in own:
         return load_rewriter(folder / own[variant].place, **layout)
     return _derived(
         variant, [load_rewriter(folder / entry.place, **layout) for entry in own.values()]
     )
+
+
+def _group(entry: Entry) -> str:
+    return entry.place.rpartition("/")[0]
 
 
 def _derived(variant: str, measured: list[Rewriter]) -> Rewriter:
@@ -113,6 +125,8 @@ def _derived(variant: str, measured: list[Rewriter]) -> Rewriter:
 
 def _agrees(rewriter: Rewriter, name: str, value: object) -> bool:
     """Tell whether a Rewriter would be the same with this setting, however that is spelt."""
+    if name == "variant":
+        return parse_variant(str(value).rpartition("/")[2]) == rewriter.expression
     if value == getattr(rewriter, name) or (
         name == "engine" and str(value).lower() == rewriter.engine
     ):
@@ -121,4 +135,4 @@ def _agrees(rewriter: Rewriter, name: str, value: object) -> bool:
     for kind in rewriter.needs:
         if issubclass(kind, Provided) and name in kind.settings:
             return other.resource(kind).key == rewriter.resource(kind).key
-    return name == "variant" and other.expression == rewriter.expression
+    return False

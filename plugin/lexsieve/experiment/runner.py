@@ -6,6 +6,7 @@ from concurrent.futures import Future, as_completed
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
+from itertools import islice, starmap
 from pathlib import Path
 
 import polars as pl
@@ -24,8 +25,10 @@ from lexsieve.evaluation.decision import USUAL_DEPTH, Decision
 from lexsieve.evaluation.evaluator import Evaluator, Scored
 from lexsieve.experiment.grid import Cell
 from lexsieve.experiment.output import Output
+from lexsieve.experiment.team import live_index, saved_rows
 from lexsieve.experiment.topic_set import TopicSet
 from lexsieve.rewriting.rewriter import Rewriter
+from lexsieve.rewriting.rows import fields_to_add, with_fields
 
 NO_JUDGEMENTS = Qrels(pl.DataFrame(schema=SCHEMA))
 NEEDED_NEXT = ["matplotlib.figure", "scipy.special"]  # by the charts and the tests
@@ -40,12 +43,13 @@ class Runner:
         self.depth = decision.depth or USUAL_DEPTH
         self.evaluator = self._evaluator(topics.qrels or NO_JUDGEMENTS)
         self._stopped = threading.Event()
+        self._indexes: dict[Path, Index] = {}
+        self._locks: dict[Path, threading.Lock] = {}
 
     def score_all(self, cells: Sequence[Cell]) -> dict[str, Scored]:
         """Index, search and score the cells, each on a thread of its own."""
         steps = len(self._corpus.stored().manifest.shards) + 1
-        baselines: dict[str, Future[Scored]] = {}
-        futures = {}
+        futures: dict[str, Future[Scored]] = {}
         with (
             progress("Indexing and searching", steps * len(cells)) as advance,
             threads(worker_count(self._corpus.workers)) as pool,
@@ -53,9 +57,8 @@ class Runner:
             try:
                 for cell in self._new_first(cells):
                     futures[cell.name] = pool.submit(
-                        self._score, cell, baselines.get(cell.group), advance
+                        self._score, cell, futures.get(cell.baseline), advance
                     )
-                    baselines.setdefault(cell.group, futures[cell.name])
                 for module in NEEDED_NEXT:
                     import_module(module)  # slow, and this thread is idle now
                 for future in as_completed(futures.values()):
@@ -65,17 +68,29 @@ class Runner:
                 for cell in cells:
                     cell.engine.close()
                 raise
-        for baseline in baselines.values():
-            if not baseline.result().hits.any():
-                log.warning(
-                    "The baseline has no hits at all. Check that the topics are this collection's."
-                )
+        if not all(futures[cell.baseline].result().hits.any() for cell in cells):
+            log.warning(
+                "The baseline has no hits at all. Check that the topics are this collection's."
+            )
         return {cell.name: futures[cell.name].result() for cell in cells}
 
     def index(
-        self, cell: Cell, folder: Path | None = None, advance: Advance = lambda steps: None
+        self,
+        cell: Cell,
+        folder: Path | None = None,
+        advance: Advance = lambda steps: None,
+        anew: bool = False,
     ) -> Index:
-        """Build a cell's index in its own folder or this one, unless it is there already."""
+        """Build a cell's index in its own folder or this one: `anew`, or unless it is there already."""
+        if cell.is_live and (live := live_index([cell.engine])):
+            return Index.live(cell.engine, live.size())
+        folder = folder or self._output.folder / cell.index
+        with self._locks.setdefault(folder, threading.Lock()):  # cells can share one
+            if anew or folder not in self._indexes:
+                self._indexes[folder] = self._index(cell, folder, advance, anew)
+            return self._indexes[folder]
+
+    def _index(self, cell: Cell, folder: Path, advance: Advance, anew: bool) -> Index:
         rewriter = cell.rewriter
         for_queries = {
             "variant": str(rewriter.expression),
@@ -85,9 +100,7 @@ class Runner:
         }
         key = fingerprint(self._corpus.stored().key, rewriter.text_key)
         batches = self._batches(cell, advance)
-        return Index.reuse_or_build(
-            cell.engine, for_queries, key, batches, folder or self._output.folder / cell.index
-        )
+        return Index.reuse_or_build(cell.engine, for_queries, key, batches, folder, anew)
 
     def _new_first(self, cells: Sequence[Cell]) -> Sequence[Cell]:
         """Put new indexes ahead of those that may be reused, unless they must wait for a baseline."""
@@ -104,7 +117,11 @@ class Runner:
             evaluator = self._evaluator(self._top_tens(standard))
         scored = evaluator.score(run_parts(run))
         advance(1)
-        return replace(described(scored, cell.engine, index.manifest.size), group=cell.group)
+        return replace(
+            described(scored, cell.engine, index.manifest.size),
+            group=cell.group,
+            baseline=cell.baseline,
+        )
 
     def _evaluator(self, qrels: Qrels) -> Evaluator:
         return Evaluator(
@@ -118,22 +135,26 @@ class Runner:
         return Qrels(baseline.top.select(topic.alias("topic"), "doc", grade=grade))
 
     def _batches(self, cell: Cell, advance: Advance) -> Iterator[Batch]:
-        work = partial(_batch, cell.rewriter, cell.engine.wants_fields)
+        work = partial(_batch, cell.rewriter, cell.engine.wants_rows)
         if isinstance(self._corpus.workers, str) and cell.rewriter.is_portable:
             batches = self._corpus.map(work)
         else:  # each core has a cell already
             batches = map(work, self._corpus.stored())
+        rows = saved_rows(self._output)
         for batch in batches:
             if self._stopped.is_set():
                 raise InterruptedError
+            if batch.rows:  # so far they have only our fields
+                pairs = zip(islice(rows, len(batch.ids)), batch.rows, strict=True)
+                batch = replace(batch, rows=list(starmap(with_fields, pairs)))
             yield batch
             advance(1)
 
     def _run_file(self, cell: Cell, index: Index) -> Path:
         topics = self._topics
-        texts = cell.rewriter.transform_queries(topics.queries.values(), are_clean=True)
-        queries = dict(zip(topics.queries, texts, strict=True))
-        searching = cell.engine.search_settings(), list(queries.items()), self.depth, topics.own_ids
+        queries = dict(zip(topics.queries, cell.queries(topics.queries.values()), strict=True))
+        texts = list(topics.queries.items()), list(map(str, queries.values()))
+        searching = cell.engine.search_settings(), texts, self.depth, topics.own_ids
         key = fingerprint(index.manifest.key, searching, cell.name)
         if not self._output.holds(cell.run_file, key):
             parts = index.run(cell.engine, queries, self.depth, topics.own_ids)
@@ -146,8 +167,8 @@ def described(scored: Scored, engine: Engine, size: IndexSize) -> Scored:
     return replace(scored, size=size, scoring=engine.scoring(), is_weighted=engine.is_weighted)
 
 
-def _batch(rewriter: Rewriter, with_fields: bool, shard: TaggedShard) -> Batch:
+def _batch(rewriter: Rewriter, with_rows: bool, shard: TaggedShard) -> Batch:
     text = rewriter.transform_shard(shard)
-    fields = text.fields() if with_fields else None
+    rows = fields_to_add(rewriter, text) if with_rows else None
     ids, counts = shard.catalogue.ids, text.word_counts()
-    return Batch(ids, text.contents(), counts, text.descriptors(), fields, text.weighted)
+    return Batch(ids, text.contents(), counts, text.descriptors(), text.weighted, rows)

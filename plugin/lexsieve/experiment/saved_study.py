@@ -13,6 +13,7 @@ from lexsieve.evaluation.decision import Decision
 from lexsieve.experiment.output import Output
 from lexsieve.experiment.study import Study
 from lexsieve.experiment.study_file import STUDY_FILE, read_study, study_text
+from lexsieve.experiment.team import ROWS
 from lexsieve.experiment.topic_set import TopicSet
 
 TOPICS, QRELS, MODEL = "inputs/topics.jsonl", "inputs/qrels.txt", "inputs/descriptor-model"
@@ -69,9 +70,10 @@ def _copies_of_inputs(
     """Give the settings that read each copy."""
     changes: dict[str, Any] = {}
     if _in_memory(study.documents):
-        changes["documents"] = corpus.stored().folder
+        has_rows = study.mapping or study.query_template
+        changes["documents"] = output.folder / ROWS if has_rows else corpus.stored().folder
     if _in_memory(study.topics):
-        output.write(TOPICS, Topics(topics.queries).to_jsonl())
+        output.write(TOPICS, Topics(topics.queries, counts=topics.counts).to_jsonl())
         changes |= TopicLayout().values() | {"topics": output.folder / TOPICS}
     if _in_memory(study.qrels) and topics.qrels:
         output.write(QRELS, topics.qrels.to_trec())

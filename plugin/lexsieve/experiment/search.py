@@ -9,6 +9,7 @@ import polars as pl
 
 from lexsieve.core.errors import InputError, excerpt
 from lexsieve.core.inputs import FilePath
+from lexsieve.engines.base import NamedHits, RewrittenQuery
 from lexsieve.engines.index import Index
 from lexsieve.engines.registry import ENGINES
 from lexsieve.rewriting.operators.category import FULL_TEXT
@@ -43,16 +44,22 @@ def search_index(index: FilePath, query: str, hits: int, descriptors: Sequence[s
                 index, None, f"no document has the descriptor {excerpt(name)}. {remedy}"
             )
     manifest = opened.manifest
-    (query,) = Rewriter.of(manifest.rewriter | {"variant": FULL_TEXT}).transform_queries([query])
+    (text,) = Rewriter.of(manifest.rewriter | {"variant": FULL_TEXT}).transform_queries([query])
     kind = ENGINES[manifest.engine]
     with kind(kind.Settings.of(manifest.settings)) as engine:
-        searcher = engine.for_weights() if manifest.is_weighted else engine
-        (found,) = searcher.search(opened.folder, [query], len(documents) if descriptors else hits)
-    table = documents[np.asarray(found.documents, int)].with_columns(
-        score=np.asarray(found.scores, float)
-    )
+        searcher = (engine.for_weights() if manifest.is_weighted else engine).restored(
+            manifest.state
+        )
+        text = RewrittenQuery(text, query) if searcher.wants_rows else text
+        (found,) = searcher.search(opened.folder, [text], len(documents) if descriptors else hits)
+    if isinstance(found, NamedHits):
+        ids = pl.DataFrame({"id": found.ids}, {"id": pl.String})
+        table = ids.join(documents, "id", maintain_order="left")
+    else:
+        table = documents[np.asarray(found.documents, int)]
+    table = table.with_columns(score=np.asarray(found.scores, float))
     best = table.filter(True, *conditions).sort("score", "id", descending=True).head(hits)
     return [
-        Hit(rank, name, score, dict(zip(ids or (), labels or (), strict=True)))
-        for rank, (name, ids, labels, score) in enumerate(best.iter_rows(), 1)
+        Hit(rank, name, score, dict(zip(own or (), labels or (), strict=True)))
+        for rank, (name, own, labels, score) in enumerate(best.iter_rows(), 1)
     ]

@@ -20,7 +20,11 @@ def remove_stale(
     """
 
     def is_stale_run(name: str, written: Written) -> bool:
-        return name.startswith("runs/") and name not in own and written.setting != output.setting
+        return (
+            name.startswith(("runs/", "ship/"))
+            and name not in own
+            and written.setting != output.setting
+        )
 
     removed = output.remove(is_stale_run)
     if output.manifest.documents != documents:

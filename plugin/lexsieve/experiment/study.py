@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
 
-from lexsieve.core.settings import INPUT, VARIANTS, Files, Mark, arguments_section
+from lexsieve.core.settings import INPUT, MEASURES, VARIANTS, Files, Mark, arguments_section
 from lexsieve.corpus.settings import Tagging
 from lexsieve.data.layout import Layout, QrelsLayout, RunLayout, TopicLayout
 from lexsieve.engines.registry import EngineChoice
@@ -49,6 +49,7 @@ class Study(EngineChoice, Decision, Rewriting, TestCollection):
     controls: Annotated[
         bool, VARIANTS("Test each reduced variant against pruning and chance at the same size.")
     ] = False
+    latency: Annotated[bool, MEASURES("Time the indexing and the queries of each variant.")] = False
     query_variant: QueryVariant = None
     fitted: Annotated[bool, VARIANTS("Whether tune chose these settings."), Mark.NOT_TYPED] = False
 
@@ -65,8 +66,8 @@ class RunSet(Decision, RunLayout, QrelsLayout, TopicLayout):
     runs: Annotated[
         Files, INPUT("The runs, baseline first. Python also takes a dict of them by name.", "RUN")
     ]
-    qrels: QrelsFiles
-    topics: Annotated[Files, INPUT("Average over these topics only.", "FILE")] = field(
+    qrels: QrelsFiles = ()
+    topics: Annotated[Files, INPUT("Average over these topics or this log only.", "FILE")] = field(
         default=(), kw_only=True
     )
 

@@ -11,6 +11,7 @@ import msgspec
 from lexsieve.core.errors import InputError, LexsieveError
 from lexsieve.core.inputs import FilePath, InMemory
 from lexsieve.core.settings import Given, changed_paths, declared
+from lexsieve.data.layout import Layout
 from lexsieve.experiment.study import Study, TestCollection
 from lexsieve.io.source import Source
 
@@ -31,6 +32,8 @@ def study_of(arguments: TestCollection, given: Given) -> Study:
     changes = {name: getattr(arguments, name) for name in overridden}
     if base.key_model and "query_variant" in changes:  # it is then the caller's, for every variant
         changes.setdefault("fitted", False)
+    if changes.get("from_index"):
+        changes |= Layout().values() | {"documents": (), "dataset": None} | changes
     changes["engine_options"] = base.engine_options | changes.get("engine_options", {})
     return replace(base, **changes)
 

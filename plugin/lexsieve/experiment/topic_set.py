@@ -1,10 +1,11 @@
 """A study's topics and judgements, lined up with each other and with the documents."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import polars as pl
 
+from lexsieve.core.arrays import Array
 from lexsieve.core.errors import LexsieveError, some
 from lexsieve.core.progress import log
 from lexsieve.corpus.store import Store
@@ -15,6 +16,7 @@ from lexsieve.data.readers.datasets import Dataset
 from lexsieve.data.readers.pairs.qrels import read_qrels
 from lexsieve.data.readers.topics.reader import read_topics
 from lexsieve.evaluation.matching import aligned_ids, judged_queries, possibly_judged
+from lexsieve.evaluation.statistics import traffic
 from lexsieve.experiment.study import Study
 
 
@@ -23,6 +25,7 @@ class TopicSet:
     queries: dict[str, str]  # by topic
     qrels: Qrels | None
     own_ids: tuple[str, ...] = ()  # the topics that are documents, and must not find themselves
+    counts: dict[str, float] = field(default_factory=dict)  # how often each was asked
 
     @classmethod
     def of(cls, study: Study, dataset: Dataset | None) -> Self:
@@ -33,16 +36,20 @@ class TopicSet:
             topics = dataset.topics(study.topic_fields, study.clean_topics)
         else:
             raise LexsieveError("a study needs topics. Give --topics.")
+        qrels = None
         if study.qrels:
-            return cls(
-                *judged_queries(
-                    topics, read_qrels(study.qrels, study.encoding, study.qrels_columns)
-                )
-            )
-        if dataset and dataset.has_qrels:
-            return cls(*judged_queries(topics, dataset.qrels()))
-        log.warning("Without --qrels, variants are only compared with the baseline's top tens.")
-        return cls(topics.queries, None)
+            qrels = read_qrels(study.qrels, study.encoding, study.qrels_columns)
+        elif dataset and dataset.has_qrels:
+            qrels = dataset.qrels()
+        if qrels:
+            topics, qrels = judged_queries(topics, qrels)
+        else:
+            log.warning("Without --qrels, variants are only compared with the baseline's top tens.")
+        return cls(topics.queries, qrels, counts=topics.counts)
+
+    @property
+    def weights(self) -> Array | None:
+        return traffic(self.queries, self.counts)
 
     def matched_to(self, store: Store, study: Study) -> Self:
         """Spell the judged ids as the documents do, and find the queries that are documents."""

@@ -1,4 +1,4 @@
-"""The two charts, for the page and for papers."""
+"""The charts, for the page and for papers."""
 
 import io
 import warnings
@@ -44,6 +44,8 @@ def chart_files(comparison: Comparison, formats: Sequence[str] = ("svg",)) -> di
         )
         if all(run.size for run in comparison.runs.values()):
             figures["size"] = effectiveness_by_size(comparison)
+        if all(run.cost for run in comparison.runs.values()):
+            figures["latency"] = effectiveness_by_latency(comparison)
         return {
             f"{name}.{format}": _saved(figure, format)
             for name, figure in figures.items()
@@ -113,6 +115,24 @@ def effectiveness_by_size(comparison: Comparison) -> Figure:
     axes.margins(0.1)
     axes.set_xlim(left=0)
     axes.legend(loc="lower right" if direction(measure) > 0 else "upper right")
+    return figure
+
+
+def effectiveness_by_latency(comparison: Comparison) -> Figure:
+    measure = comparison.decision.deciding
+    figure, axes = _axes("ms a query: the median, with a line to the 95th percentile", str(measure))
+    for place, names in enumerate(comparison.groups.values()):
+        colour = COLOURS[place % len(COLOURS)]
+        for name in comparison.rivals(names[0]):
+            cost, mean = comparison.runs[name].cost, comparison.mean(name, measure)
+            assert cost
+            line = [cost.p50_ms, cost.p95_ms], [mean, mean]
+            axes.plot(*line, "o-", markevery=[0], color=colour, linewidth=1)
+            axes.annotate(
+                name, (cost.p50_ms, mean), (0, 5), textcoords="offset points", color=colour
+            )
+    axes.margins(0.1)
+    axes.set_xlim(left=0)
     return figure
 
 

@@ -21,6 +21,7 @@ def to_json(comparison: Comparison, by_topic: bool = False) -> str:
         "note": comparison.note,
         "topics": len(comparison.topics),
         "verdicts": verdicts(comparison),
+        **({"agreements": comparison.agreements} if comparison.agreements else {}),
     }
     return msgspec.json.encode(content).decode() + "\n"
 
@@ -37,7 +38,9 @@ def _run(comparison: Comparison, name: str) -> dict[str, Any]:
         "by_topic": by_topic,
         **({"size": run.size.known()} if run.size else {}),
         **({"scoring": run.scoring} if run.scoring else {}),
+        **({"cost": run.cost} if run.cost else {}),
         "hits": float(np.mean(run.hits)),
+        "no_hits": comparison.no_hits(name),
         "unjudged": run.unjudged,
         "without_hits": comparison.without_hits(name),
         "lost": comparison.lost(name),

@@ -7,6 +7,7 @@ import jinja2
 import msgspec
 from markupsafe import Markup
 
+from lexsieve.data.size import IndexSize
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.evaluation.measures import direction
 from lexsieve.reports import sentences
@@ -54,7 +55,7 @@ def to_html(
 def _coverage(comparison: Comparison) -> Table:
     rows = [
         [name, f"{run.unjudged:.0%}", str(len(comparison.without_hits(name)))]
-        + ([f"{run.size.empty:,}", f"{run.size.postings:,}"] if run.size else [])
+        + ([_count(run.size, "empty"), _count(run.size, "postings")] if run.size else [])
         for name, run in comparison.runs.items()
     ]
     headers = [
@@ -67,6 +68,10 @@ def _coverage(comparison: Comparison) -> Table:
     if not comparison.decision.judged:
         headers[1] = "new in the top ten"
     return Table.of_text(headers[: len(rows[0])], rows)
+
+
+def _count(size: IndexSize, field: str) -> str:
+    return f"{size.known()[field]:,}" if field in size.known() else ""
 
 
 def _data(comparison: Comparison, cases: list[Case], evidence: Evidence) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """What a Comparison means, in words."""
 
 from lexsieve.core.errors import some
-from lexsieve.evaluation.comparison import Comparison
+from lexsieve.evaluation.comparison import Agreement, Comparison
 from lexsieve.evaluation.decision import USUAL_DEPTH
 from lexsieve.evaluation.gate import Drop
 from lexsieve.evaluation.measures import direction
-from lexsieve.evaluation.verdict import Verdict, is_shown_better, is_underjudged, verdicts
+from lexsieve.evaluation.statistics import effective_size
+from lexsieve.evaluation.verdict import Standing, Verdict, is_shown_better, is_underjudged, verdicts
 from lexsieve.reports.tables import p_text
 
 TEST_NAMES = {
@@ -25,6 +26,11 @@ def scope(comparison: Comparison) -> str:
             f"Means over {count} unjudged queries.",
             f"{decision.deciding} is the share of the baseline's top ten that stays.",
         ]
+    if comparison.weights is not None:
+        sentences.append(
+            "Each is weighted by its traffic, so the tests count them as "
+            f"{effective_size(comparison.weights):,.0f} of equal weight."
+        )
     if decision.depth not in (None, USUAL_DEPTH):
         sentences.append(f"Runs stop at {decision.depth:,} hits.")
     if decision.min_grade != 1:
@@ -45,7 +51,7 @@ def _scorings(comparison: Comparison) -> list[str]:
 
 def method(comparison: Comparison) -> str:
     decision = comparison.decision
-    baselines = ", ".join(names[0] for names in comparison.groups.values())
+    baselines = ", ".join(comparison.families)
     corrected = (
         "uncorrected"
         if decision.correction == "none"
@@ -54,14 +60,23 @@ def method(comparison: Comparison) -> str:
     return f"Against {baselines}: {TEST_NAMES[decision.test]}, {corrected}."
 
 
+def notes(comparison: Comparison) -> list[str]:
+    """What a reader must know of how the scores came about, in any format."""
+    sentences = [_faithfulness(comparison, agreement) for agreement in comparison.agreements]
+    return [*sentences, comparison.note] if comparison.note else sentences
+
+
 def conclusions(comparison: Comparison) -> list[str]:
-    sentences = [comparison.note] if comparison.note else []
+    sentences = notes(comparison)
     sentences += [_verdict(comparison, verdict) for verdict in verdicts(comparison)]
     sentences += [_controlled(comparison, run) for run in comparison.controls]
-    if len(comparison.groups) > 1:
+    if len(comparison.groups) > 1 and all(runs[1:] for runs in comparison.groups.values()):
         sentences.append(_agreement(comparison))
     for run in [] if comparison.decision.judged else filter(comparison.lost, comparison.runs):
-        queries = [comparison.queries[topic] for topic in comparison.lost(run)]
+        queries = [
+            comparison.queries.get(topic, topic)
+            for topic in _most_asked(comparison, comparison.lost(run))
+        ]
         sentences.append(
             f"{run} loses all hits for {len(queries):,} of the queries: {some(queries, 5)}."
         )
@@ -77,9 +92,33 @@ def conclusions(comparison: Comparison) -> list[str]:
     return sentences
 
 
+def _most_asked(comparison: Comparison, topics: list[str]) -> list[str]:
+    if comparison.weights is None:
+        return topics
+    weights = dict(zip(comparison.topics, comparison.weights.tolist(), strict=True))
+    return sorted(topics, key=lambda topic: -weights[topic])
+
+
+def _faithfulness(comparison: Comparison, agreement: Agreement) -> str:
+    count, differing = len(comparison.topics), _most_asked(comparison, agreement.differing)
+    same = count - len(differing)
+    sentence = (
+        f"{agreement.copy} has the top ten of {agreement.live} for {same:,} of {count:,} queries "
+        f"({same / count:.1%}), apart from ties."
+    )
+    if not differing:
+        return sentence
+    queries = some([comparison.queries[topic] for topic in differing])
+    return (
+        f"{sentence} They differ for {queries}. The usual cause is deleted or updated documents, "
+        "which count in a live index's statistics until it is merged."
+    )
+
+
 def _verdict(comparison: Comparison, verdict: Verdict) -> str:
     has_sizes = comparison.runs[verdict.baseline].size
     sentences = [_advice(comparison, verdict) if has_sizes else "", _best(comparison, verdict)]
+    sentences += [_of_the_whole(comparison, verdict), _costs(comparison, verdict)]
     open_cases = [
         f"{run} (about {count:,} topics would)" if count else run
         for run, count in verdict.topics_needed.items()
@@ -104,7 +143,8 @@ def _advice(comparison: Comparison, verdict: Verdict) -> str:
         )
     if choice == baseline:
         return f"Verdict: keep {baseline}. {saving}"
-    ship = f"Verdict: ship {choice}. It has {_share(comparison, choice):.0%} of {baseline}'s index bytes"
+    share, whole = _share(comparison, choice), comparison.sized_by(baseline)
+    ship = f"Verdict: ship {choice}. It has {share:.0%} of {whole}'s index bytes"
     difference = _difference(comparison, choice)
     if is_shown_better(comparison, choice):
         gain = f"{ship} and is shown to be better on {decision.deciding} ({difference})."
@@ -124,8 +164,41 @@ def _best(comparison: Comparison, verdict: Verdict) -> str:
 
 def _share(comparison: Comparison, run: str) -> float:
     """The run's index bytes as a share of its baseline's."""
-    own, whole = (comparison.runs[name].size for name in (run, comparison.baseline(run)))
-    return own.index_bytes / max(whole.index_bytes, 1) if own and whole else 1
+    whole = comparison.index_bytes(comparison.baseline(run))
+    return comparison.index_bytes(run) / whole if whole else 1
+
+
+def _of_the_whole(comparison: Comparison, verdict: Verdict) -> str:
+    """Say what a saving comes to in an index that also stores its text."""
+    whole = comparison.runs[comparison.sized_by(verdict.baseline)].size
+    if not whole or _share(comparison, verdict.choice) >= 1:
+        return ""
+    if not whole.text_bytes or whole.stored_bytes is not None:
+        return "The bytes are those of the whole index, with its stored text."
+    saving = whole.index_bytes - comparison.index_bytes(verdict.choice)
+    share = saving / (whole.index_bytes + whole.text_bytes)
+    return f"With the text stored too, uncompressed, the saving would be {share:.0%} of the whole."
+
+
+def _costs(comparison: Comparison, verdict: Verdict) -> str:
+    """Give the times of the choice or, where that is the baseline, of the quickest of the others."""
+    costs = {name: run.cost for name, run in comparison.runs.items() if run.cost}
+    if not costs:
+        return ""
+    safe = [run for run, standing in verdict.standings.items() if standing is Standing.AS_GOOD]
+    quickest = min(safe or verdict.standings, key=lambda run: costs[run].p50_ms)
+    run = quickest if verdict.choice == verdict.baseline else verdict.choice
+    own, other = costs[run], costs[comparison.sized_by(verdict.baseline)]
+    indexing = ""
+    if own.index_seconds and other.index_seconds:
+        indexing = (
+            f", and is indexed in {own.index_seconds:.3g} s against {other.index_seconds:.3g}"
+        )
+    return (
+        f"{run} answers in {own.p50_ms:.3g} ms against {other.p50_ms:.3g} for "
+        f"{comparison.sized_by(verdict.baseline)} (at the 95th percentile, {own.p95_ms:.3g} against "
+        f"{other.p95_ms:.3g}){indexing}."
+    )
 
 
 def _difference(comparison: Comparison, run: str) -> str:
@@ -155,22 +228,32 @@ def _controlled(comparison: Comparison, run: str) -> str:
 def _agreement(comparison: Comparison) -> str:
     measure = comparison.decision.deciding
     orders = {
-        engine: ", ".join(
-            run.partition("/")[2]
+        group: ", ".join(
+            run.rpartition("/")[2]
             for run in sorted(
                 comparison.rivals(runs[0]),
                 key=lambda run: -direction(measure) * comparison.mean(run, measure),
             )
         )
-        for engine, runs in comparison.groups.items()
+        for group, runs in comparison.groups.items()
     }
+    are_engines = all(
+        comparison.baseline(runs[0]) == runs[0] for runs in comparison.groups.values()
+    )
+    kind = "engine" if are_engines else "set-up"
     if len(set(orders.values())) == 1:
-        return f"The variants rank the same by {measure} on every engine: {orders.popitem()[1]}."
-    each = "; ".join(f"{engine}: {order}" for engine, order in orders.items())
-    return f"The engines rank the variants differently by {measure}. Best first, {each}."
+        return f"The variants rank the same by {measure} on every {kind}: {orders.popitem()[1]}."
+    each = "; ".join(f"{group}: {order}" for group, order in orders.items())
+    return f"The {kind}s rank the variants differently by {measure}. Best first, {each}."
 
 
 def failure(comparison: Comparison, drop: Drop) -> str:
+    if drop.measure is None:
+        asked = "queries" if comparison.weights is None else "traffic"
+        return (
+            f"Gate failed: {drop.run} has no hits for {drop.share:.1%} of the {asked}; "
+            f"the limit is {100 * (comparison.decision.max_no_hits or 0):g}%."
+        )
     limit = 100 * (comparison.decision.max_drop or 0)
     baseline = comparison.baseline(drop.run)
     return (

@@ -55,6 +55,8 @@ def summary_table(comparison: Comparison, narrow: bool = False) -> Table:
     runs = comparison.runs
     sizes = _size_columns(comparison, narrow)
     columns = [_column("run", runs), *sizes]
+    if comparison.is_about_traffic:
+        columns.append(_column("no hits", (f"{comparison.no_hits(run):.1%}" for run in runs)))
     if not comparison.decision.judged:
         columns.append(_column("lost", (len(comparison.lost(run)) for run in runs)))
     columns.append(_column("hits", (number(run.hits.mean(), 0) for run in runs.values())))
@@ -71,7 +73,7 @@ def summary_table(comparison: Comparison, narrow: bool = False) -> Table:
             ]
             if not (narrow and sizes):
                 columns.append(_column("ties", (tally.ties for tally in tallies)))
-    headers, cells = zip(*columns, strict=True)
+    headers, cells = zip(*columns, *_cost_columns(comparison), strict=True)
     return Table(list(headers), [list(row) for row in zip(*cells, strict=True)])
 
 
@@ -85,17 +87,27 @@ def _size_columns(comparison: Comparison, narrow: bool) -> list[Column]:
         return []
     columns = []
     for header, field in (("words", "words"), ("bytes", "index_bytes")):
-        counts = {name: size[field] for name, size in sizes.items()}
-        shares = [n / max(counts[_reference(comparison, name)], 1) for name, n in counts.items()]
-        columns += [
-            _column(header, (abbreviated(n) if narrow else f"{n:,}" for n in counts.values())),
-            _column("%", (f"{share:.0%}" for share in shares)),
-        ]
+        counts = {name: size[field] for name, size in sizes.items() if field in size}
+        texts, shares = dict.fromkeys(sizes, ""), dict.fromkeys(sizes, "")
+        for name, count in counts.items():
+            texts[name] = abbreviated(count) if narrow else f"{count:,}"
+            if (reference := _reference(comparison, name)) in counts:
+                shares[name] = f"{count / max(counts[reference], 1):.0%}"
+        columns += [_column(header, texts.values()), _column("%", shares.values())]
     for header, field in (("postings B", "postings_bytes"), ("stored B", "stored_bytes")):
-        texts = [abbreviated(size[field]) if field in size else "" for size in sizes.values()]
-        if any(texts):
-            columns.append(_column(header, texts))
+        parts = [abbreviated(size[field]) if field in size else "" for size in sizes.values()]
+        if any(parts):
+            columns.append(_column(header, parts))
     return columns
+
+
+def _cost_columns(comparison: Comparison) -> list[Column]:
+    costs = [vars(run.cost) for run in comparison.runs.values() if run.cost]
+    headers = {"index_seconds": "index s", "p50_ms": "p50 ms", "p95_ms": "p95 ms"} if costs else {}
+    return [
+        _column(header, ("" if cost[field] is None else f"{cost[field]:.2f}" for cost in costs))
+        for field, header in headers.items()
+    ]
 
 
 def size_table(comparison: Comparison) -> Table:
@@ -108,11 +120,13 @@ def size_table(comparison: Comparison) -> Table:
             size.index_bytes / 1e6,
         ]
         for name, run in comparison.runs.items()
-        if (size := run.size)
+        if (size := run.size) and "words" in size.known()
     }
     rows = []
     for name, figures in sizes.items():
-        pairs = zip(figures, sizes[_reference(comparison, name)], (1, 2, 0, 2), strict=True)
+        pairs = zip(
+            figures, sizes.get(_reference(comparison, name), figures), (1, 2, 0, 2), strict=True
+        )
         row = [name]
         for own, whole, places in pairs:
             row += [f"{own:,.{places}f}", f"{own / (whole or 1):.0%}"]

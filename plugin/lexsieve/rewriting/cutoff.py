@@ -16,6 +16,7 @@ from lexsieve.rewriting.expression import Variant
 from lexsieve.rewriting.key_model import CollectionStatistics, Weigher, weighed
 from lexsieve.rewriting.operator import Operator, kept_by_any
 from lexsieve.rewriting.resource import Learnt
+from lexsieve.weighting.weighing import step
 
 if TYPE_CHECKING:
     from lexsieve.rewriting.rewriter import Rewriter
@@ -83,6 +84,11 @@ class Cutoff(Learnt):
     def load(cls, folder: Path) -> Self:
         arrays = read_archive(folder / FILE, "threshold", "frequencies", "share")
         return cls(float(arrays["threshold"]), arrays["frequencies"], float(arrays["share"]))
+
+
+def weight_unit(rewriter: "Rewriter") -> float:
+    """Give the weight that a stored 1 stands for, under a fitted variant."""
+    return step(rewriter.resource(Cutoff).share if Cutoff in rewriter.needs else 1)
 
 
 def _size_of(rewriter: "Rewriter") -> float | Variant | None:

@@ -56,6 +56,10 @@ class Variant:
         """Whether it gives weighted terms instead of text."""
         return any(operator.gives_weights for operator in self.operators())
 
+    @property
+    def is_live(self) -> bool:
+        return any(operator.is_live for operator in self.operators())
+
     def is_reduced(self) -> bool:
         """Tell whether it keeps only some of the text, by category, and adds none."""
         is_whole = False

@@ -53,6 +53,7 @@ class Operator(ABC):
     reads_descriptors: ClassVar[bool] = False  # the documents' own
     adds_text: ClassVar[bool] = False  # and so cannot be taken away or sampled
     gives_weights: ClassVar[bool] = False  # and so comes first, and can only be added to
+    is_live: ClassVar[bool] = False  # it stands for an index that exists, and so stands alone
     suits_queries: ClassVar[bool] = False
     joins_queries: ClassVar[bool] = False  # queries gain it whenever documents do
     control_meaning: ClassVar[str] = ""  # what its `controls` stand for, in a sentence

@@ -21,6 +21,9 @@ def parse_variant(text: str) -> Variant:
     parser.expect("")
     if variant.copies() > MAX_COPIES:
         parser.fail(f"its weights add up to more than {MAX_COPIES}. Use smaller ones")
+    for operator in variant.operators():
+        if operator.is_live and str(variant) != operator.name:
+            parser.fail(f"{operator} is an index as it is. Give it on its own")
     if variant.is_weighted and not _only_adds_to_weights(variant):
         name = next(each.name for each in variant.operators() if each.gives_weights)
         adding = ", ".join(key for key, each in named_operators().items() if each.adds_text)

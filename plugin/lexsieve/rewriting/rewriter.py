@@ -59,6 +59,8 @@ class Rewriter(RewriterSettings):
 
     variant: Annotated[str, VARIANTS("An expression such as NP or FT-VB.")]
     query_variant: QueryVariant = field(default=None, kw_only=True)
+    # A study on OpenSearch sets how whole rows gain its text: `rows.BY_FIELD` or `rows.AS_CONTENTS`.
+    adds_fields: str | None = field(default=None, kw_only=True)
     fitted: Fitted = field(default_factory=Fitted, init=False)
 
     def __post_init__(self) -> None:
@@ -99,7 +101,6 @@ class Rewriter(RewriterSettings):
         documents: Inputs,
         format: str | None = None,
         *,
-        keep_original: bool = False,
         workers: Workers = None,
     ) -> Iterator[Row]:
         """Rewrite documents, and give them as rows to index.
@@ -107,11 +108,10 @@ class Rewriter(RewriterSettings):
         Args:
             documents: Anything that `lexsieve.rewrite` takes as documents.
             format: As for `lexsieve.rewrite`. The default is `contents`, or for weights `vector`.
-            keep_original: Keep each rewritten field of a whole row as FIELD_original.
             workers: How many cores to use, or the address of a Dask scheduler.
         """
         self.check_fitted()
-        return rewritten_rows(self, documents, Shape.of(self, format, keep_original), workers)
+        return rewritten_rows(self, documents, Shape.of(self, format), workers)
 
     def transform_queries(self, queries: str | Iterable[str], are_clean: bool = False) -> list[str]:
         """Turn queries into what an index of this variant expects.
@@ -197,7 +197,7 @@ class Rewriter(RewriterSettings):
     def key(self) -> str:
         """A text that changes whenever a rewritten document or query could."""
         layout = self.part(Layout, **dict.fromkeys(NOT_SAVED)).values()
-        return fingerprint(self.text_key, str(self.query_expression), layout)
+        return fingerprint(self.text_key, str(self.query_expression), layout, self.adds_fields)
 
     @property
     def text_key(self) -> str:
@@ -292,7 +292,12 @@ class Rewriter(RewriterSettings):
         return not self.rewrite_fields or field.casefold() in map(str.casefold, self.rewrite_fields)
 
     def corpus_of(
-        self, documents: Inputs, workers: Workers, repeats: Repeats = "refuse", **layout: Any
+        self,
+        documents: Inputs,
+        workers: Workers,
+        repeats: Repeats = "refuse",
+        is_batch: bool = False,
+        **layout: Any,
     ) -> Corpus:
         """Open documents as this Rewriter reads and tags them, but for any changes to the layout."""
         return Corpus.of(
@@ -302,6 +307,7 @@ class Rewriter(RewriterSettings):
             default_tagger=self.tagger_name,
             workers=workers,
             repeats=repeats,
+            is_batch=is_batch,
         )
 
     def check_fitted(self) -> None:

@@ -15,9 +15,11 @@ from lexsieve.corpus.shard import TaggedShard
 from lexsieve.data.document import Document
 from lexsieve.data.layout import ANY_DESCRIPTORS, Layout
 from lexsieve.data.readers.documents.columns import find_columns
-from lexsieve.engines.opensearch.bodies import DESCRIPTORS, ORIGINAL, WEIGHTS
+from lexsieve.data.readers.documents.duplicates import Repeats
+from lexsieve.engines import added_fields
 from lexsieve.io.values import Row
 from lexsieve.rewriting.descriptors import Descriptors, assigned_by
+from lexsieve.rewriting.operators.category import FULL_TEXT
 
 if TYPE_CHECKING:
     from lexsieve.rewriting.rewriter import Rewriter
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
 
 TEXT_FORMATS, WEIGHT_FORMATS, WHOLE_FORMATS = ("contents",), ("vector", "toks"), ("jsonl", "bulk")
 FORMATS = (*TEXT_FORMATS, *WEIGHT_FORMATS, *WHOLE_FORMATS)
+BY_FIELD, AS_CONTENTS = "by field", "as contents"
+DESCRIPTORS = "descriptors"
 
 
 @dataclass(frozen=True)
@@ -32,25 +36,18 @@ class Shape:
     """What the rows look like."""
 
     format: str
-    keep_original: bool = False
 
     @classmethod
-    def of(cls, rewriter: "Rewriter", format: str | None, keep_original: bool) -> Self:
+    def of(cls, rewriter: "Rewriter", format: str | None) -> Self:
         """Check that a variant's rows can have this shape. The default format is its plainest."""
         variant = rewriter.expression
         own = WEIGHT_FORMATS if variant.is_weighted else TEXT_FORMATS
-        shape = cls(format or own[0], keep_original)
+        shape = cls(format or own[0])
         if shape.format not in FORMATS:
             raise unknown("format", shape.format, FORMATS)
         if not shape.is_whole and shape.format not in own:
             gives = "weights" if variant.is_weighted else "text"
             raise LexsieveError(f"{variant} gives {gives}. Use --format {' or '.join(own)}.")
-        if keep_original and variant.is_weighted:
-            raise LexsieveError(
-                f"{variant} leaves a row's text as it is. Leave out --keep-original."
-            )
-        if keep_original and not shape.is_whole:
-            raise LexsieveError("--keep-original adds fields. Give --format jsonl or bulk.")
         return shape
 
     @property
@@ -92,9 +89,9 @@ def _checked_then_rows(
             layout["text_fields"] = rewriter.rewrite_fields
     if rewriter.is_fitted and not rewriter.reads_descriptors:
         layout |= ANY_DESCRIPTORS  # new documents need not have those that the collection had
-    corpus = rewriter.corpus_of(
-        documents, workers, "keep" if shape.is_whole else "refuse", **layout
-    )
+    repeats: Repeats = "keep" if shape.is_whole else "refuse"
+    is_batch = shape.is_whole and bool(rewriter.adds_fields)
+    corpus = rewriter.corpus_of(documents, workers, repeats, is_batch, **layout)
     with ExitStack() as stack:
         if fits and rewriter.learns:
             rewriter.start()
@@ -115,7 +112,7 @@ def _rows(rewriter: "Rewriter", corpus: Corpus, shape: Shape) -> Iterator[Row]:
     for texts in corpus.map(partial(_texts, rewriter, shape), rewriter.is_portable):
         if shape.is_whole:
             pairs = zip(islice(originals, len(texts.ids)), texts.fields, strict=True)
-            rows = [_changed(rewriter, *pair, shape.keep_original) for pair in pairs]
+            rows = [_changed(rewriter, *pair) for pair in pairs]
         else:
             key = "docno" if shape.format == "toks" else "id"
             rows = [
@@ -128,13 +125,16 @@ def _rows(rewriter: "Rewriter", corpus: Corpus, shape: Shape) -> Iterator[Row]:
             )
         for name, row in zip(texts.ids, rows, strict=True):
             if shape.format == "bulk":
-                row.pop("_id", None)
-                yield {"index": {"_id": name}}
+                row.pop(added_fields.ID, None)
+                routing = row.pop(added_fields.ROUTING, None)
+                yield {"index": {added_fields.ID: name} | ({"routing": routing} if routing else {})}
             yield row
 
 
 def _texts(rewriter: "Rewriter", shape: Shape, shard: TaggedShard) -> _Texts:
     text = rewriter.transform_shard(shard)
+    if shape.is_whole and rewriter.adds_fields:
+        return _Texts(shard.catalogue.ids, fields_to_add(rewriter, text), None)
     descriptors = text.descriptors()
     if (
         not descriptors
@@ -151,19 +151,38 @@ def _fields(text: "Rewritten", shape: Shape) -> list[Row]:
             return list(text.fields(as_written=True))
         return [{"contents": each} for each in text.contents()]
     if shape.is_whole:
-        return [{WEIGHTS: each} for each in text.weighted.delimited()]
+        return [{added_fields.WEIGHTS: each} for each in text.weighted.delimited()]
     return [{shape.format: each} for each in text.weighted.vectors()]
 
 
-def _changed(
-    rewriter: "Rewriter", document: Document, fields: dict[str, str], keep_original: bool
-) -> Row:
+def fields_to_add(rewriter: "Rewriter", text: "Rewritten") -> list[Row]:
+    """Give the fields of ours that each row gains under a study on OpenSearch."""
+    rows: list[Row]
+    if text.weighted or rewriter.adds_fields == AS_CONTENTS:
+        name = added_fields.WEIGHTS if text.weighted else added_fields.CONTENTS
+        rows = [{name: each} for each in text.contents()]
+    elif str(rewriter.expression) == FULL_TEXT:
+        rows = [{} for _ in text.shard.catalogue.ids]
+    else:
+        rows = [
+            {added_fields.beside(name): own[name] for name in filter(rewriter.rewrites, own)}
+            for own in text.fields()
+        ]
+    for row, descriptors in zip(rows, text.descriptors() or (), strict=False):
+        row[added_fields.DESCRIPTORS] = list(descriptors)
+    return [{name: value for name, value in row.items() if value} for row in rows]
+
+
+def with_fields(row: Row, added: Row) -> Row:
+    """Add our fields to a row, in the place of any that an earlier rewriting gave it."""
+    return {name: row[name] for name in row if not name.startswith(added_fields.PREFIX)} | added
+
+
+def _changed(rewriter: "Rewriter", document: Document, fields: Row) -> Row:
+    if rewriter.adds_fields or rewriter.expression.is_weighted:
+        return with_fields(document.as_row(), fields)
     row = dict(document.as_row())
-    if rewriter.expression.is_weighted:
-        return row | fields
     for name, text in fields.items():
         if rewriter.rewrites(name) and (text or document.fields.get(name)):  # a null stays one
-            if keep_original:
-                row[name + ORIGINAL] = row.get(name)
             row[name] = text
     return row

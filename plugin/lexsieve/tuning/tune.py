@@ -55,6 +55,7 @@ def starting_study(study: Study, tuning: Tuning, given: Given) -> Study:
         k1=None,
         b=None,
         controls=False,
+        latency=False,
         fitted=True,
     )
 

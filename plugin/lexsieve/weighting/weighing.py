@@ -39,13 +39,15 @@ class Estimates:
         return cls(score, chance, worth.astype(np.float32))
 
 
-def levels(score: Array, chance: Array, engine_idf: Array, share_kept: float = 1) -> Array:
-    """Choose the whole numbers that come closest to these scores under an engine's idf.
+def step(share_kept: float) -> float:
+    """Give the weight that a stored 1 stands for. Pruning raises idf, so its steps are finer."""
+    return float(np.sqrt(share_kept) / LEVELS)
 
-    Pruning raises that idf, so the fewer pairs are kept, the finer the steps must be.
-    """
-    step = np.maximum(engine_idf, SMALLEST_IDF) * np.sqrt(share_kept) / LEVELS
-    nearest = np.rint(score / step).clip(1, HIGHEST_LEVEL)
+
+def levels(score: Array, chance: Array, engine_idf: Array, share_kept: float = 1) -> Array:
+    """Choose the whole numbers that come closest to these scores under an engine's idf."""
+    unit = np.maximum(engine_idf, SMALLEST_IDF) * step(share_kept)
+    nearest = np.rint(score / unit).clip(1, HIGHEST_LEVEL)
     # Lucene stores a 1 for nothing, so a pair gets it wherever that would hardly be noticed.
-    added_error = (score - step) ** 2 - (score - nearest * step) ** 2
+    added_error = (score - unit) ** 2 - (score - nearest * unit) ** 2
     return np.where(chance * added_error < NEGLIGIBLE_ERROR, 1, nearest).astype(np.int32)

@@ -3,7 +3,7 @@
 import importlib.util
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from lexsieve.core.errors import LexsieveError
 from lexsieve.data.size import IndexSize
@@ -64,10 +64,14 @@ class Lucene(Engine):
         return IndexSize(self._jvm.call("finish", path), bytes_in(folder))
 
     def search(self, folder: Path, queries: Sequence[str], depth: int) -> list[Hits]:
-        found = self._jvm.call(
-            "search", str(folder.resolve()), queries, depth, self.model, self.parameters
-        )
-        return [Hits(*hits) for hits in found]
+        return [Hits(*hits) for hits in self._ask("search", folder, queries, depth)]
+
+    def query_seconds(self, folder: Path, queries: Sequence[str], depth: int) -> list[float]:
+        return self._ask("query_seconds", folder, ["", *queries], depth)
+
+    def _ask(self, method: str, folder: Path, queries: Sequence[str], depth: int) -> list[Any]:
+        path = str(folder.resolve())
+        return self._jvm.call(method, path, queries, depth, self.model, self.parameters)
 
     def terms(self, text: str) -> list[str]:
         return self._jvm.call("terms", text)

@@ -1,6 +1,6 @@
 """The half of the Lucene engine that runs inside the JVM process."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from jpype import JClass, JFloat
 from lexsieve.core.arrays import Array
 from lexsieve.core.errors import unknown
 from lexsieve.core.scratch import scratch_folder
+from lexsieve.core.timing import seconds_after_first
 from lexsieve.engines.jvm.bridge import (
     HeapKeeper,
     field_reader,
@@ -129,17 +130,23 @@ class LuceneHost:
         with lucene("index.DirectoryReader").open(_directory(folder)) as reader:
             return int(reader.getSumDocFreq(CONTENTS))
 
-    def search(
+    def search(self, *arguments: Any) -> list[tuple[Array, Array]]:
+        return list(self._results(*arguments))
+
+    def query_seconds(self, *arguments: Any) -> list[float]:
+        """Time each query but the first, which waits for the index to open."""
+        return seconds_after_first(self._results(*arguments))
+
+    def _results(
         self,
         folder: str,
         queries: Sequence[str],
         depth: int,
         model: str,
         parameters: Mapping[str, float],
-    ) -> list[tuple[Array, Array]]:
-        """Find the positions and scores of each query's best `depth` documents."""
+    ) -> Iterator[tuple[Array, Array]]:
+        """Yield the positions and scores of each query's best `depth` documents."""
         generator = JClass("io.anserini.search.query.BagOfWordsQueryGenerator")()
-        results = []
         with lucene("index.DirectoryReader").open(_directory(folder)) as reader:
             searcher = lucene("search.IndexSearcher")(reader)
             similarity = lucene(f"search.similarities.{SIMILARITIES[model]}")
@@ -148,9 +155,8 @@ class LuceneHost:
                 bag_of_words = generator.buildQuery(CONTENTS, self._analyzer, query)
                 hits = searcher.search(bag_of_words, depth).scoreDocs
                 documents, scores = self._documents(hits), self._scores(hits)
-                results.append((documents.astype(np.int32), scores.astype(np.float32)))
+                yield documents.astype(np.int32), scores.astype(np.float32)
         self._heap.tidy()
-        return results
 
     def terms(self, text: str) -> list[str]:
         """Analyse a text into the terms that would be indexed."""

@@ -9,14 +9,27 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from lexsieve.core.errors import LexsieveError
-from lexsieve.engines.opensearch.bodies import POSITION, Body
+from lexsieve.engines.added_fields import ID, ROUTING
+from lexsieve.engines.opensearch.bodies import Body
 
 USER, PASSWORD, CERTIFICATES = "OPENSEARCH_USERNAME", "OPENSEARCH_PASSWORD", "OPENSEARCH_CA_CERTS"
 TIMEOUT = 300
-TOO_BUSY = 429
+TOO_BUSY, FROM_A_GATEWAY = 429, (502, 504)
 # The pause after a 429 doubles with each one in a row. In all, this waits for about a minute.
 RETRIES, FIRST_PAUSE, LONGEST_PAUSE = 8, 0.25, 30
 BULK_DOCUMENTS, BULK_BYTES = 20_000, 10 * 2**20  # the most in one request
+
+
+class NoAnswerError(LexsieveError):
+    """The cluster may or may not have got the request."""
+
+
+@contextmanager
+def resting() -> Iterator[None]:
+    """After the block, wait for as long as it took, so that a live index is left half of its time."""
+    start = time.perf_counter()
+    yield
+    time.sleep(time.perf_counter() - start)
 
 
 class Cluster:
@@ -65,12 +78,16 @@ class Cluster:
                 f"the certificate of {self.url} could not be verified. Set {CERTIFICATES} to its authority's file."
             ) from None
         except errors.ConnectionError:
-            raise LexsieveError(
+            raise NoAnswerError(
                 f"no answer from OpenSearch at {self.url}. Start it with `opensearch`, or check --url."
             ) from None
         except errors.TransportError as error:
             if error.status_code == TOO_BUSY:
                 raise self._too_busy() from None
+            if error.status_code in FROM_A_GATEWAY:
+                raise NoAnswerError(
+                    f"no answer from OpenSearch: a gateway at {self.url} gave {error.status_code}. Try again."
+                ) from None
             cause = error.info.get("error") if isinstance(error.info, dict) else error.status_code
             raise self.refusal(cause) from None
         except errors.SerializationError:
@@ -88,7 +105,7 @@ class Cluster:
         )
 
     def bulk_index(self, index: str, rows: Sequence[Body], ids: Sequence[str]) -> None:
-        """Add `rows` to `index`, each with its position as its `_id`.
+        """Add `rows` to `index`, each under its `_id` and any `_routing`.
 
         `ids` are the user's ids of the rows, to name one that the cluster rejects.
         """
@@ -96,7 +113,7 @@ class Cluster:
 
         failures = streaming_bulk(
             self.client,
-            ({"_id": str(row[POSITION]), "_source": row} for row in rows),
+            map(_action, rows),
             index=index,
             chunk_size=BULK_DOCUMENTS,
             max_chunk_bytes=BULK_BYTES,
@@ -111,17 +128,26 @@ class Cluster:
                 reply = item["index"]
                 if reply["status"] == TOO_BUSY:
                     raise self._too_busy()
-                positions = [row[POSITION] for row in rows]
-                name = ids[positions.index(int(reply["_id"]))]
+                name = ids[[row[ID] for row in rows].index(reply[ID])]
                 raise self.refusal(f"document {name!r}: {reply['error'].get('reason')}")
 
     def ask(self, request: Callable[..., Any], **arguments: Any) -> Any:
-        """Call a method of the client, and repeat it while the cluster is too busy."""
+        """Call a method of the client, and repeat it while the cluster is too busy.
+
+        A reply of 200 can report shards that failed, and is then refused.
+        """
         attempts = self._attempts()
         while True:
             next(attempts)
             with self.explained(), self._unless_busy():
-                return request(**arguments)
+                return self._whole(request(**arguments))
+
+    def _whole(self, reply: Any) -> Any:
+        shards = reply.get("_shards", {})
+        if shards.get("failed") or reply.get("timed_out"):
+            reasons = [each.get("reason") for each in shards.get("failures", ())]
+            raise self.refusal(f"some shards failed or timed out: {reasons}")
+        return reply
 
     def ask_for_each(
         self, items: Sequence[Any], send: Callable[[list[Any]], list[Body]]
@@ -158,3 +184,8 @@ class Cluster:
         return LexsieveError(
             f"OpenSearch at {self.url} stays too busy (429). Try later, or with --workers 1."
         )
+
+
+def _action(row: Body) -> Body:
+    source = dict(row)
+    return {key: source.pop(key) for key in (ID, ROUTING) if key in row} | {"_source": source}

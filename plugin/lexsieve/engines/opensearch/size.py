@@ -6,30 +6,47 @@ from lexsieve.data.size import IndexSize
 from lexsieve.engines.opensearch.client import Cluster
 
 STORED_FILES = ("fdt", "fdx", "fdm")
-POSTINGS_FILES = ("tim", "tip", "tmd", "doc", "pos", "pay", "psm")
+# Statistics by file type are wrong for postings where a `completion` field has files of the same
+# types. So postings are whatever is not one of these.
+OTHER_FILES = (
+    *("dvd", "dvm", "nvd", "nvm", "kdd", "kdi", "kdm", "tvd", "tvx", "tvm"),
+    *("vec", "vex", "vem", "vemf", "fnm", "si", "liv"),
+)
 
 
-def index_size(
-    cluster: Cluster, index: str, shards: int, fields: Collection[str], with_stored: bool
-) -> IndexSize:
+def primary_segments(cluster: Cluster, index: str) -> list[list[int]]:
+    """Give the bytes of each segment that is searched, for each primary shard."""
+    (own,) = cluster.ask(cluster.client.indices.segments, index=index)["indices"].values()
+    return [
+        [segment["size_in_bytes"] for segment in copy["segments"].values() if segment["search"]]
+        for copies in own["shards"].values()
+        for copy in copies
+        if copy["routing"]["primary"]
+    ]
+
+
+def index_size(cluster: Cluster, index: str, fields: Collection[str], is_whole: bool) -> IndexSize:
     """Measure an index's postings in `fields`, and its bytes.
 
-    Stored fields count towards the bytes only `with_stored`, and are then also given apart.
+    Stored fields count towards the bytes only if it `is_whole`, and are then also given apart.
     """
-    postings = sum(_postings(cluster, index, shard, fields) for shard in range(shards) if fields)
-    stats = cluster.ask(
+    shards = primary_segments(cluster, index)
+    postings = sum(_postings(cluster, index, n, fields) for n in range(len(shards)) if fields)
+    statistics = cluster.ask(
         cluster.client.indices.stats,
         index=index,
         metric="segments",
         include_segment_file_sizes=True,
     )
-    sizes = stats["_all"]["primaries"]["segments"]["file_sizes"]
-    files = {kind: size["size_in_bytes"] for kind, size in sizes.items()}
-    stored = sum(files.get(kind, 0) for kind in STORED_FILES)
-    if with_stored:
-        inverted = sum(files.get(kind, 0) for kind in POSTINGS_FILES)
-        return IndexSize(postings, sum(files.values()), inverted, stored)
-    return IndexSize(postings, sum(files.values()) - stored)
+    files = statistics["_all"]["primaries"]["segments"]["file_sizes"]
+    stored, other = (
+        sum(files[kind]["size_in_bytes"] for kind in kinds if kind in files)
+        for kinds in (STORED_FILES, OTHER_FILES)
+    )
+    total = sum(map(sum, shards))
+    if is_whole:
+        return IndexSize(postings, total, total - stored - other, stored)
+    return IndexSize(postings, total - stored)
 
 
 def _postings(cluster: Cluster, index: str, shard: int, fields: Collection[str]) -> int:

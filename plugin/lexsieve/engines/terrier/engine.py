@@ -111,13 +111,14 @@ class Terrier(Engine):
         return lengths
 
     def search(self, folder: Path, queries: Sequence[str], depth: int) -> list[Hits]:
+        return [Hits(*hits) for hits in self._ask("search", folder, queries, depth)]
+
+    def query_seconds(self, folder: Path, queries: Sequence[str], depth: int) -> list[float]:
+        return self._ask("query_seconds", folder, ["", *queries], depth)
+
+    def _ask(self, method: str, folder: Path, queries: Sequence[str], depth: int) -> list[Any]:
         texts = [self._shortened(query) for query in queries]
-        return [
-            Hits(*hits)
-            for hits in self._call(
-                "search", str(folder.resolve()), texts, depth, self.model, self.parameters
-            )
-        ]
+        return self._call(method, str(folder.resolve()), texts, depth, self.model, self.parameters)
 
     def terms(self, text: str) -> list[str]:
         return self._call("terms", self._shortened(text))

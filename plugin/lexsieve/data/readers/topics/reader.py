@@ -97,7 +97,7 @@ def read_topics(
     counts = dict.fromkeys(queries, 1.0) | _times_asked(topics)
     if any(count != 1 for count in counts.values()):
         log.warning(
-            "%s is a log of %d distinct queries. Each counts once, however often it was asked.",
+            "%s is a log of %d distinct queries. Each weighs as often as it was asked.",
             *(name, len(queries)),
         )
     return Topics(queries, name, opened.is_smart, counts)
