@@ -117,8 +117,8 @@ def _faithfulness(comparison: Comparison, agreement: Agreement) -> str:
 
 def _verdict(comparison: Comparison, verdict: Verdict) -> str:
     has_sizes = comparison.runs[verdict.baseline].size
-    sentences = [_advice(comparison, verdict) if has_sizes else "", _best(comparison, verdict)]
-    sentences += [_of_the_whole(comparison, verdict), _costs(comparison, verdict)]
+    advice = [_advice(comparison, verdict), _of_the_whole(comparison, verdict)] if has_sizes else []
+    sentences = [*advice, _costs(comparison, verdict), _best(comparison, verdict)]
     open_cases = [
         f"{run} (about {count:,} topics would)" if count else run
         for run, count in verdict.topics_needed.items()
