@@ -48,7 +48,8 @@ def test_topics_that_the_built_in_model_learnt_from_are_marked(here, kept_study)
 
 
 def test_sizes_by_share_and_by_category(here):
-    runs = here.results("run", *SAMPLE, "--variants", "FT,NP,KEY(NP),KEY(0.2),KEY(1)")
+    runs = here.results("run", *SAMPLE, "--variants", "FT,NP,KEY(NP),KEY(.20),KEY(1.0)")
+    assert list(runs)[2:] == ["KEY(NP)", "KEY(0.2)", "KEY(1)"]
     whole, phrases, matched, fifth, everything = (run["size"]["postings"] for run in runs.values())
     assert phrases - 5 <= matched <= phrases
     assert 0.19 * whole < fifth <= 0.2 * whole
@@ -105,7 +106,10 @@ def test_a_score_is_the_stored_weight_times_idf(here):
 
 
 def test_its_terms_are_the_engines_own():
-    text = "O’Brien's ﬁne café: IL-2, T-cells, U.S.A., 3.14, don't a|3 x_y the 東京 " + "ab" * 200
+    text = (
+        "O’Brien's ﬁne café: IL-2, T-cells, U.S.A., 3.14, don't a|3 x_y the 東京 🚀 ok👍🏽 Lego™ © ❤️ "
+        + "ab" * 200
+    )
     rows = [{"id": "odd", "text": text}, {"id": "stop", "text": "The and of."}, *ROWS]
     odd, stop, *_ = vectors(lexsieve.rewrite(rows, "KEY"))
     with Lucene() as engine:

@@ -198,7 +198,8 @@ def test_routing_is_copied_and_shipped(here, study, opensearch_url):
         for name, row in ROWS.items()
         for line in ({"index": {"_id": name, "routing": row["maker"]["name"]}}, row)
     ]
-    shop.Index(opensearch_url, "routed").create(shop.BODY, jsonl(*lines))
+    required = shop.BODY | {"mappings": shop.BODY["mappings"] | {"_routing": {"required": True}}}
+    shop.Index(opensearch_url, "routed").create(required, jsonl(*lines))
     arguments = ["routed" if each == "shop" else each for each in study(variants="LIVE,FT")]
     runs = here.results(*arguments)
     assert runs["FT"]["mean"]["Kept@10"] == 1
@@ -310,3 +311,48 @@ def test_only_our_indexes_are_listed_and_deleted(here, study, opensearch_url):
     assert line.startswith(name)
     assert our_indexes(opensearch_url) == before
     other.ask("DELETE")
+
+
+def test_key_is_highlighted_in_the_teams_analysis_and_survives_a_quoted_phrase(
+    here, study, opensearch_url
+):
+    fields = {"query": "{{query}}", "fields": ["title", "description"]}
+    template = {"query": {"query_string": fields}, "highlight": {"fields": {"title": {}}}}
+    text = here.lexsieve(*study(template, "FT,KEY", body={"settings": {}})).stdout
+    assert "a phrase that a user quotes" in " ".join(text.split())
+    index, own = shipped(here, opensearch_url, "KEY")
+    assert "<em>bridges</em>" in str(index.hits(own, "bridges")).lower()
+    assert index.hits(own, '"suspension bridges" wind')
+
+
+def test_key_has_only_the_fields_that_its_template_matches(here, study, opensearch_url):
+    arguments = study({"match": {"description": "{{query}}"}}, "KEY")
+    alone = here.results(*arguments, "--out", "alone")["KEY"]
+    both = ["--query-template", here.write("both.json", json.dumps(MATCH))]
+    runs = here.results(*arguments, *both)
+    assert alone["size"]["postings"] == runs["query/KEY"]["size"]["postings"]
+    assert alone["size"]["words"] < runs["both/KEY"]["size"]["words"]
+    index, own = shipped(here, opensearch_url, "query/KEY")
+    index.assert_ranks_as(here / "lexsieve-out/runs/query/KEY.run", own, QUERIES)
+
+
+def test_a_strict_mapping_takes_a_file_with_an_id_column_and_a_catch_all_field(here, study):
+    body = copy.deepcopy(shop.BODY)
+    body["mappings"]["properties"] |= {
+        "title": {"type": "text", "copy_to": "all"},
+        "all": shop.ENGLISH,
+    }
+    arguments = study({"match": {"all": "{{query}}"}}, body=body)
+    here.write("rows.jsonl", jsonl(*({"sku": name} | row for name, row in ROWS.items())))
+    assert here.results(*arguments)["FT"]["hits"] > 0
+    assert "query.json uses the field 'text'" in here.refusal(
+        *study({"match": {"text": "{{query}}"}})
+    )
+
+
+def test_rows_without_any_text_field(here, study):
+    arguments = study(
+        {"match": {"code": "{{query}}"}}, body={"properties": {"code": {"type": "keyword"}}}
+    )
+    here.write("rows.jsonl", jsonl({"id": 1, "code": QUERIES["8"]}, {"id": 2, "code": "x"}))
+    assert here.results(*arguments)["FT"]["no_hits"] == 24 / 25

@@ -111,7 +111,7 @@ def test_every_layout_gives_the_same_topics(read, layout):
 def test_every_log_gives_the_same_counts(read, caplog, layout):
     topics = read(LOGS[layout])
     assert {query: topics.counts[name] for name, query in topics.queries.items()} == {A: 32, B: 4}
-    assert "counts once" in caplog.text
+    assert "weighs as often" in caplog.text
 
 
 def test_counts_may_have_thousands(read):

@@ -57,6 +57,7 @@ def test_the_steps_are_apart_and_only_seen_topics_are_called_fitted(here):
     result = json.loads(here.lexsieve("tune", *SAMPLE, "--format", "json").stdout)
     runs = result["runs"]
     assert list(runs) == ["baseline", "FT", "KEY", "tuned"]
+    assert {run["baseline"] for run in runs.values()} == {"baseline"}
     assert len(runs["tuned"]["by_topic"]) == 250
     assert re.search("default FT .*k1=.* and b=.*untuned KEY .*tuned KEY", result["note"])
     plain = here.results("run", *SAMPLE, "--variants", "FT,KEY", "--out", "plain")
@@ -86,6 +87,10 @@ def test_test_judgements_are_only_scored(here):
     result = json.loads(again.stdout)
     assert [run["by_topic"] for run in result["runs"].values()] == [tuned["by_topic"]]
     assert result["note"] == ""
+    leaking = here.lexsieve(
+        *study, "--key-model", "without/key-model.json", "--out", "twice"
+    ).stdout
+    assert "weights of KEY, tuned were learnt from 125 of these 125" in " ".join(leaking.split())
     assert "both judge" in here.refusal(*study, "--test-qrels", SAMPLE_QRELS)
 
 

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -25,8 +24,7 @@ MEASURES = ["AP", "P@10", "Success@10"]
 
 def sized(result, **index_bytes):
     def size(name):
-        known = {"words": 1, "index_bytes": index_bytes[name]}
-        return SimpleNamespace(**known, known=lambda: known)
+        return lexsieve.IndexSize(1, index_bytes[name], words=1, text_bytes=100)
 
     return replace(
         result, runs={name: replace(run, size=size(name)) for name, run in result.runs.items()}

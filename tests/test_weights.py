@@ -70,6 +70,8 @@ for index in ("lexsieve-out/indexes/KEY_0.4_", "theirs"):
 def test_pyterrier_searches_our_index_and_indexes_our_tokens(here, engine_options):
     here.lexsieve("run", *SAMPLE, *PRUNED, *engine_options("terrier"))
     here.write("toks.jsonl", here.lexsieve(*SHIP, "--format", "toks").stdout)
+    alone = here.lexsieve("rewrite", SAMPLE_DOCS, "--variant", "KEY(0.4)", "--format", "toks")
+    assert alone.stdout == (here / "toks.jsonl").read_text()
     output = here.python(
         f"""
 import json

@@ -84,7 +84,7 @@ def rewrite(arguments: RewriteArguments, given: Given) -> Iterator[dict[str, Any
     """
     from lexsieve.corpus.corpus import unused_for_stores
     from lexsieve.rewriting.rewriter import Rewriter
-    from lexsieve.rewriting.rows import Shape, rewritten_rows
+    from lexsieve.rewriting.rows import TERRIER, Shape, rewritten_rows
     from lexsieve.rewriting.unused import unused_without
 
     refuse_unused(given, unused_for_stores(arguments.documents))
@@ -93,7 +93,8 @@ def rewrite(arguments: RewriteArguments, given: Given) -> Iterator[dict[str, Any
 
         rewriter = saved_rewriter(Path(arguments.study), arguments.among(given, Rewriter))
     elif arguments.variant:
-        rewriter = arguments.part(Rewriter)
+        usual_engine = TERRIER if arguments.format == "toks" else None
+        rewriter = arguments.part(Rewriter, engine=arguments.engine or usual_engine)
         refuse_unused(given, unused_without(rewriter.needs))
     else:
         raise LexsieveError("name one variant with --variant, such as NP.")

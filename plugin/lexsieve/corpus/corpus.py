@@ -57,13 +57,13 @@ class Corpus:
         default_tagger: str = BUILT_IN,
         workers: Workers = None,
         repeats: Repeats = "refuse",
-        is_batch: bool = False,
+        may_lack_text: bool = False,
     ) -> Self:
         """Open files, folders, stores, a dataset, a DataFrame or any iterable of documents.
 
         `tagger` is the user's choice. Without one, a store keeps its tags, and other documents get
         `default_tagger`, which for the built-in tagger means that they must be English. For `repeats`
-        and `is_batch`, see `read_documents`.
+        and `may_lack_text`, see `read_documents`.
         """
         layout = layout or Layout()
         sources = [_opened(item) for item in as_inputs(documents)]
@@ -74,7 +74,7 @@ class Corpus:
             return cls(first.documents, first.manifest.tagger, workers, first, True, False)
         load_tagger(tagger or default_tagger)  # one that is missing is refused now
         return cls(
-            documents=partial(_read, sources, layout, repeats, is_batch),
+            documents=partial(_read, sources, layout, repeats, may_lack_text),
             tagger=tagger or default_tagger,
             workers=workers,
             store=None,
@@ -257,12 +257,12 @@ def _is_repeatable(source: Any) -> bool:
 
 
 def _read(
-    sources: list[Any], layout: Layout, repeats: Repeats, is_batch: bool
+    sources: list[Any], layout: Layout, repeats: Repeats, may_lack_text: bool
 ) -> Iterator[Document]:
     if isinstance(sources[0], Dataset):
         return sources[0].documents(layout)
     inputs = [InMemory(each.documents()) if isinstance(each, Store) else each for each in sources]
-    return read_documents(inputs, layout, repeats, is_batch)
+    return read_documents(inputs, layout, repeats, may_lack_text)
 
 
 def _check_contents(present: set[str], fields: Collection[str], lacks_descriptors: bool) -> None:

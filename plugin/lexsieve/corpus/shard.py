@@ -1,6 +1,6 @@
 """A few megabytes of documents as columns: the unit of storage and of parallel work."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
@@ -166,6 +166,11 @@ class TaggedShard(Shard):
         is_title = np.zeros(len(self.field_ends), bool)
         is_title[first_fields] = field_counts > 1
         return is_title[self.field_of]
+
+    def outside(self, fields: Collection[str]) -> Array:
+        """Make the mask of the tokens that are in none of these fields."""
+        is_other = [name not in fields for names in self.catalogue.fields for name in names]
+        return np.array(is_other)[self.field_of]
 
     @cached_property
     def touches_next(self) -> Array:

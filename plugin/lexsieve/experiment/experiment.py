@@ -162,10 +162,12 @@ def prepared(
     decision = _decision(study, topics)
     refuse_unused(given, unused_in_study(study, cells, decision.judged))
     live = live_index(set_up)
-    corpus = _corpus(as_read, dataset or (live and live.rows()), cells, workers)
+    wants_rows = any(engine.wants_rows for engine in set_up)
+    # Whole rows need no text. Any field that they lack is named when the template is checked.
+    may_lack_text = wants_rows and not study.text_fields
+    corpus = _corpus(as_read, dataset or (live and live.rows()), cells, workers, may_lack_text)
     if corpus.store is None:
         check_apart(out, paths_in(study.documents))
-    wants_rows = any(engine.wants_rows for engine in set_up)
 
     with locked(out):
         output = Output(out, [*paths_in(study.topics), *paths_in(study.qrels), *also_reads])
@@ -210,10 +212,16 @@ def _decision(study: Study, topics: TopicSet) -> Decision:
     return decision
 
 
-def _corpus(study: Study, source: Any, cells: list[Cell], workers: Workers) -> Corpus:
+def _corpus(
+    study: Study, source: Any, cells: list[Cell], workers: Workers, may_lack_text: bool
+) -> Corpus:
     """Open the study's documents, or those of a dataset or a live index."""
     corpus = Corpus.of(
-        source or study.documents, study.part(Layout), tagger=study.tagger, workers=workers
+        source or study.documents,
+        study.part(Layout),
+        tagger=study.tagger,
+        workers=workers,
+        may_lack_text=may_lack_text,
     )
     # The store is tagged in any case, for later studies. Its language matters only if tags are used.
     uses_tags = any(cell.rewriter.needs_tags for cell in cells)

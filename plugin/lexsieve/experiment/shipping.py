@@ -43,8 +43,10 @@ def with_setups(
         cell = replace(cell, engine=engine)
         fields = _fields(cell, setup, text_fields)
         engine.for_variant(_changes(cell, fields, weight_unit=1), "", "")  # refuses early
-        is_narrower = fields and not cell.engine.is_weighted and len(fields) < len(text_fields)
-        narrowed = {"rewrite_fields": fields} if is_narrower else {}
+        if engine.is_weighted:
+            ignored = [name for name in text_fields if name not in fields]
+            return cell.with_rewriter(adds_fields=BY_FIELD, ignored_fields=ignored)
+        narrowed = {"rewrite_fields": fields} if 0 < len(fields) < len(text_fields) else {}
         return cell.with_rewriter(adds_fields=BY_FIELD, **narrowed)
 
     return list(map(set_up, cells))
@@ -112,6 +114,11 @@ def causes(cells: Sequence[Cell]) -> list[str]:
             own.append(
                 f"the template has {' and '.join(shipment.demands)}, so a query can lose a document "
                 "when one of its words is dropped there."
+            )
+        if shipment.takes_syntax and (cell.drops_words or cell.engine.is_weighted):
+            own.append(
+                "a phrase that a user quotes in the template's query string may no longer match. "
+                "That is not measured, as a study's queries are plain text."
             )
         for sentence in own:
             sentences.setdefault(sentence, []).append(cell.name)

@@ -21,6 +21,8 @@ from lexsieve.data.readers.documents.columns import descriptors_of
 from lexsieve.integrations.ir_measures import DFI, LevelP, LevelR
 from lexsieve.io.values import Row, builtin_value, text_of
 from lexsieve.rewriting import rewriter as rewriting
+from lexsieve.rewriting.parser import parse_variant
+from lexsieve.rewriting.rows import TERRIER, warn_unless_terriers
 from lexsieve.rewriting.settings import RewriterSettings
 from lexsieve.rewriting.unused import unused_without
 
@@ -89,6 +91,8 @@ class Rewriter(_Stage):
     ) -> None:
         self.rewriter, self._workers = _rewriter_of(variant, study, options), workers
         self.adds = ["toks"] if self.rewriter.expression.is_weighted else []
+        if self.adds:
+            warn_unless_terriers(self.rewriter)
         super().__init__(
             fields or self.rewriter.fitted.fields or "text", self.rewriter.part(Layout)
         )
@@ -141,6 +145,8 @@ def _rewriter_of(
 
         checked = RewriterSettings.of(options).values()
         return saved_rewriter(Path(study), given | {name: checked[name] for name in options})
+    if parse_variant(variant).is_weighted:
+        given = {"engine": TERRIER} | given
     rewriter = rewriting.Rewriter.of(given)
     refuse_unused(options, unused_without(rewriter.needs))
     return rewriter

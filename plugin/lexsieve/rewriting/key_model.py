@@ -52,12 +52,12 @@ class CollectionStatistics(Statistics, Learnt):
 
     @classmethod
     def inputs(cls, rewriter: "Rewriter") -> Any:
-        return rewriter.resource(Analyser).key, rewriter.keep_spelling
+        return rewriter.resource(Analyser).key, rewriter.keep_spelling, rewriter.ignored_fields
 
     @classmethod
     def learn(cls, corpus: Corpus, rewriter: "Rewriter") -> Self:
         def count(shard: TaggedShard) -> Counted:
-            return counted(Pairs.of(shard, rewriter.look_up))
+            return counted(Pairs.of(shard, rewriter.look_up, rewriter.ignored_fields))
 
         return cls.of(corpus.map(count, is_portable=False))
 
@@ -81,7 +81,7 @@ def weighed(text: "Rewritten") -> tuple[Pairs, Array, Estimates]:
     A term of a field that is not rewritten is worth more than any other, and so is never dropped.
     """
     statistics = text.resource(CollectionStatistics)
-    pairs = Pairs.of(text.shard, text.look_up)
+    pairs = Pairs.of(text.shard, text.look_up, text.ignored_fields)
     places = statistics.places_of(pairs)
     estimates = Estimates.of(pairs, places, statistics.builder, text.resource(Weigher).model)
     if not text.scope.all():

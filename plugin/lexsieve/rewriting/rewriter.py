@@ -1,6 +1,6 @@
 """The Rewriter: a variant with all that it needs, and the one way to rewritten text."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -59,8 +59,13 @@ class Rewriter(RewriterSettings):
 
     variant: Annotated[str, VARIANTS("An expression such as NP or FT-VB.")]
     query_variant: QueryVariant = field(default=None, kw_only=True)
-    # A study on OpenSearch sets how whole rows gain its text: `rows.BY_FIELD` or `rows.AS_CONTENTS`.
-    adds_fields: str | None = field(default=None, kw_only=True)
+    adds_fields: Annotated[
+        str | None, VARIANTS("How whole rows gain its text. A study on OpenSearch sets this.")
+    ] = field(default=None, kw_only=True)
+    ignored_fields: Annotated[
+        Sequence[str],
+        VARIANTS("The text fields that weighted terms leave out. Such a study sets it."),
+    ] = field(default=(), kw_only=True)
     fitted: Fitted = field(default_factory=Fitted, init=False)
 
     def __post_init__(self) -> None:
@@ -140,13 +145,17 @@ class Rewriter(RewriterSettings):
     def transform_shard(self, shard: TaggedShard) -> Rewritten:
         """Rewrite one shard of tagged documents."""
         self.check_fitted()
-        return Rewritten(
-            shard, self.expression, self.rewrites, self._spelling, self.fitted.resources
-        )
+        return self._under(self.expression, shard)
 
     def whole(self, shard: TaggedShard) -> Rewritten:
         """Give a shard's full text with the resources that are ready, for one that is being learnt."""
-        return Rewritten(shard, ALL_TEXT, self.rewrites, self._spelling, self.fitted.resources)
+        return self._under(ALL_TEXT, shard)
+
+    def _under(self, variant: Variant, shard: TaggedShard) -> Rewritten:
+        resources = self.fitted.resources
+        return Rewritten(
+            shard, variant, self.rewrites, self._spelling, resources, self.ignored_fields
+        )
 
     def look_up(self, hashes: Array, spell: Spell) -> Analysed:
         """Analyse words as the engine would, under a variant that needs its analysis."""
@@ -296,7 +305,7 @@ class Rewriter(RewriterSettings):
         documents: Inputs,
         workers: Workers,
         repeats: Repeats = "refuse",
-        is_batch: bool = False,
+        may_lack_text: bool = False,
         **layout: Any,
     ) -> Corpus:
         """Open documents as this Rewriter reads and tags them, but for any changes to the layout."""
@@ -307,7 +316,7 @@ class Rewriter(RewriterSettings):
             default_tagger=self.tagger_name,
             workers=workers,
             repeats=repeats,
-            is_batch=is_batch,
+            may_lack_text=may_lack_text,
         )
 
     def check_fitted(self) -> None:

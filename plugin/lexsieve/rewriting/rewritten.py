@@ -1,6 +1,6 @@
 """What a variant makes of a shard."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -46,7 +46,9 @@ class Rewritten:
         rewrites: Callable[[str], bool],
         spelling: Callable[[str], str],
         resources: Mapping[type[Resource], Any],
+        ignored_fields: Collection[str] = (),
     ) -> None:
+        self.ignored_fields = ignored_fields
         self.shard, self._spelling, self._resources = shard, spelling, resources
         chosen = set(filter(rewrites, shard.field_names))
         self._is_rewritten = np.array(

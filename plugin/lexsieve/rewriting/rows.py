@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from lexsieve.core.errors import LexsieveError, unknown
 from lexsieve.core.inputs import Inputs
+from lexsieve.core.progress import log
 from lexsieve.core.workers import Workers
 from lexsieve.corpus.corpus import Corpus
 from lexsieve.corpus.shard import TaggedShard
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 TEXT_FORMATS, WEIGHT_FORMATS, WHOLE_FORMATS = ("contents",), ("vector", "toks"), ("jsonl", "bulk")
 FORMATS = (*TEXT_FORMATS, *WEIGHT_FORMATS, *WHOLE_FORMATS)
 BY_FIELD, AS_CONTENTS = "by field", "as contents"
-DESCRIPTORS = "descriptors"
+DESCRIPTORS, TERRIER = "descriptors", "terrier"
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,22 @@ class Shape:
         if not shape.is_whole and shape.format not in own:
             gives = "weights" if variant.is_weighted else "text"
             raise LexsieveError(f"{variant} gives {gives}. Use --format {' or '.join(own)}.")
+        if shape.format == "toks":
+            warn_unless_terriers(rewriter)
         return shape
 
     @property
     def is_whole(self) -> bool:
         """Whether the input's own rows pass through. They are then a feed, in which ids may recur."""
         return self.format in WHOLE_FORMATS
+
+
+def warn_unless_terriers(rewriter: "Rewriter") -> None:
+    if (rewriter.engine or "").lower() != TERRIER:
+        log.warning(
+            "These are not Terrier's terms, so its queries will miss some, such as 1,000. "
+            "Run the study with --engine terrier."
+        )
 
 
 class _Texts(NamedTuple):
@@ -90,8 +101,8 @@ def _checked_then_rows(
     if rewriter.is_fitted and not rewriter.reads_descriptors:
         layout |= ANY_DESCRIPTORS  # new documents need not have those that the collection had
     repeats: Repeats = "keep" if shape.is_whole else "refuse"
-    is_batch = shape.is_whole and bool(rewriter.adds_fields)
-    corpus = rewriter.corpus_of(documents, workers, repeats, is_batch, **layout)
+    may_lack_text = shape.is_whole and bool(rewriter.adds_fields)
+    corpus = rewriter.corpus_of(documents, workers, repeats, may_lack_text, **layout)
     with ExitStack() as stack:
         if fits and rewriter.learns:
             rewriter.start()
@@ -99,6 +110,11 @@ def _checked_then_rows(
                 (corpus.held() if shape.is_whole else corpus).stored_for_now()
             )
             rewriter.fit(corpus)
+            if rewriter.expression.is_weighted:
+                log.warning(
+                    "The weights rest on these %d document(s) alone. To add to an index, give --study.",
+                    len(corpus.stored()),
+                )
         elif rewriter.is_fitted:  # its collection had the fields, and a new batch need not
             corpus = corpus.checked()
         else:

@@ -9,6 +9,7 @@ from pathlib import Path
 from lexsieve.core.atomic import DRAFT_PREFIX
 from lexsieve.core.errors import LexsieveError, some
 from lexsieve.core.inputs import paths_in
+from lexsieve.core.progress import log
 from lexsieve.core.scratch import claimed
 from lexsieve.core.settings import Given
 from lexsieve.core.unused import refuse_unused, unless
@@ -20,7 +21,7 @@ from lexsieve.evaluation.comparison import Comparison, Control
 from lexsieve.evaluation.decision import Decision
 from lexsieve.evaluation.formulas import has_formula
 from lexsieve.experiment.experiment import Experiment, Result, prepared
-from lexsieve.experiment.fitted import fitted_note
+from lexsieve.experiment.fitted import seen_note
 from lexsieve.experiment.study import Study
 from lexsieve.experiment.topic_set import TopicSet
 from lexsieve.rewriting.key_model import MODEL_FILE
@@ -46,6 +47,11 @@ def starting_study(study: Study, tuning: Tuning, given: Given) -> Study:
         ),
     }
     refuse_unused(given, unused)
+    if study.fitted:
+        log.warning(
+            "tune takes only the collection from a tuned study, and learns from the judgements that "
+            "it names. Give --qrels, --test-qrels, --max-size or --key-model again if you want them."
+        )
     return replace(
         study,
         variants=[FULL_TEXT, str(untuned(tuning.max_size))],
@@ -118,7 +124,7 @@ def _explained(
         if tuning.test_qrels
         else f"Cross-validated over {FOLDS} folds of topics; the settings named are refitted on all."
     )
-    seen = fitted_note(replace(experiment.study, fitted=False), experiment.cells, experiment.topics)
+    seen = seen_note(experiment.cells[-1].rewriter, [key, TUNED], experiment.topics)
     return replace(
         comparison,
         note=" ".join(filter(None, [f"Steps in {measure}: {figures}.", method, seen])),

@@ -94,6 +94,7 @@ class Tuner:
                 tuned = self._score(TUNED, list(searches))
                 baseline = self._baseline(fitter, parameters.result())
         choice = refitted.result() if refitted else choices[0]
+        steps = {name: replace(run, baseline=BASELINE) for name, run in steps.items()}
         scored = {BASELINE: baseline, **steps, TUNED: tuned}
         return Tuned(scored, parameters.result(), choice, _variant(choice, share))
 

@@ -1,6 +1,6 @@
 """The terms that an engine would index of a shard, each with the token that it comes from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
@@ -15,6 +15,7 @@ from lexsieve.engines.lexicon import Analysed, Spell
 from lexsieve.tagging.features import distinct
 
 LookUp = Callable[[Array, Spell], Analysed]  # as `Lexicon.look_up`, with one engine's analysis
+PICTOGRAPH_OPENINGS = [int.from_bytes(each.encode()[:2]) for each in "©®™↔⌚⏰▶☀☕⚓⛄✅❤➕⬆⭐🚀"]
 
 
 @dataclass(frozen=True)
@@ -25,13 +26,16 @@ class Spans:
     we split don't, and Lucene does not. So the engine analyses whole spans.
     """
 
-    words: Array  # the numbers of the shard's word tokens
+    words: Array  # the numbers of the shard's word tokens, and of its emoji
     first: Array  # each span's first word, as a place in `words`
     last: Array
 
     @classmethod
-    def of(cls, shard: TaggedShard) -> Self:
-        words = np.flatnonzero(shard.is_word)
+    def of(cls, shard: TaggedShard, ignored_fields: Collection[str]) -> Self:
+        is_word = shard.is_word | _is_pictograph(shard)
+        words = np.flatnonzero(
+            is_word & shard.outside(ignored_fields) if ignored_fields else is_word
+        )
         span = np.cumsum(~previous(shard.touches_next), dtype=np.int32)[words]
         first = np.flatnonzero(span != previous(span, -1))
         return cls(words, first, following(first, len(words)) - 1)
@@ -46,6 +50,16 @@ class Spans:
         return owners(np.append(self.first, len(self.words)))
 
 
+def _is_pictograph(shard: TaggedShard) -> Array:
+    """Make the mask of the tokens such as ™, ☀ and 🚀, which Lucene indexes, by their first two bytes."""
+    text, starts = np.frombuffer(shard.text + b" ", np.uint8), shard.tokens.starts
+    is_pictograph = np.zeros(len(starts), bool)
+    foreign = np.flatnonzero(text[starts] >= 0x80)
+    openings = text[starts[foreign]].astype(int) << 8 | text[starts[foreign] + 1]
+    is_pictograph[foreign] = np.isin(openings, PICTOGRAPH_OPENINGS)
+    return is_pictograph
+
+
 @dataclass(frozen=True)
 class Occurrences:
     """Arrays with one item for each occurrence of a term, in the order of the text."""
@@ -58,8 +72,8 @@ class Occurrences:
     spans: Spans
 
     @classmethod
-    def of(cls, shard: TaggedShard, look_up: LookUp) -> Self:
-        spans = Spans.of(shard)
+    def of(cls, shard: TaggedShard, look_up: LookUp, ignored_fields: Collection[str]) -> Self:
+        spans = Spans.of(shard, ignored_fields)
         starts, ends = spans.offsets(shard)
         hashes = spelling_hashes(shard.text, starts, ends)
         examples, spelling = distinct(hashes)

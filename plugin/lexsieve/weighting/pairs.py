@@ -1,5 +1,6 @@
 """What a shard says of each pair of a document and one of its terms."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -42,8 +43,8 @@ class Pairs:
     tf: Array
 
     @classmethod
-    def of(cls, shard: TaggedShard, look_up: LookUp) -> Self:
-        occurrences = Occurrences.of(shard, look_up)
+    def of(cls, shard: TaggedShard, look_up: LookUp, ignored_fields: Collection[str] = ()) -> Self:
+        occurrences = Occurrences.of(shard, look_up, ignored_fields)
         # numpy sorts numbers of 16 bits by radix, which is several times as fast.
         small = occurrences.term.astype(np.min_scalar_type(len(occurrences.keys)))
         by_term = np.argsort(small, kind="stable")

@@ -24,6 +24,10 @@ class NoAnswerError(LexsieveError):
     """The cluster may or may not have got the request."""
 
 
+class GatewayError(NoAnswerError):
+    """A gateway gave up waiting for the cluster."""
+
+
 @contextmanager
 def resting() -> Iterator[None]:
     """After the block, wait for as long as it took, so that a live index is left half of its time."""
@@ -85,7 +89,7 @@ class Cluster:
             if error.status_code == TOO_BUSY:
                 raise self._too_busy() from None
             if error.status_code in FROM_A_GATEWAY:
-                raise NoAnswerError(
+                raise GatewayError(
                     f"no answer from OpenSearch: a gateway at {self.url} gave {error.status_code}. Try again."
                 ) from None
             cause = error.info.get("error") if isinstance(error.info, dict) else error.status_code

@@ -15,7 +15,7 @@ import psutil
 
 from lexsieve.core.errors import LexsieveError
 from lexsieve.engines.opensearch.bodies import Body
-from lexsieve.engines.opensearch.client import Cluster, NoAnswerError
+from lexsieve.engines.opensearch.client import Cluster, GatewayError, NoAnswerError
 from lexsieve.engines.opensearch.mappings import NO_PIPELINE, PIPELINES
 from lexsieve.engines.opensearch.size import primary_segments
 
@@ -31,7 +31,7 @@ OF_A_COPY = {
 }
 REPLICA_SETTINGS = ("auto_expand_replicas", "number_of_search_replicas")
 COPIES_NEEDED = re.compile(r"multiple of total awareness attributes \[(\d+)\]")
-MERGE_ATTEMPTS, LONGEST_MERGE, MERGE_PAUSE = 4, 86_400, 1
+MERGE_ATTEMPTS, LONGEST_MERGE, MERGE_PAUSE = 3, 86_400, 1
 ONE_MERGE_AT_A_TIME = threading.Lock()  # a node would queue the others, and that looks like idling
 
 
@@ -57,7 +57,8 @@ def created(cluster: Cluster, mapping: Body, label: str) -> Iterator[str]:
     words = re.findall("[a-z0-9]+", f"{psutil.Process().username()} {label}".lower())
     name = f"{PREFIX}{'-'.join(words)[:LONGEST_LABEL]}-{uuid.uuid4().hex[:8]}"
     own = {key: value for key, value in mapping["settings"].items() if key not in REPLICA_SETTINGS}
-    mappings = mapping["mappings"] | {"_meta": _mark(name)}
+    # Rows keep their routing, but to require it would bar the probe that counts postings.
+    mappings = mapping["mappings"] | {"_meta": _mark(name), "_routing": {"required": False}}
 
     def create(replicas: int) -> None:
         settings = {"number_of_shards": 1, **own, **OF_A_COPY, "number_of_replicas": replicas}
@@ -92,8 +93,8 @@ def merge(cluster: Cluster, name: str) -> None:
                     request_timeout=LONGEST_MERGE,
                 )
                 break
-            except NoAnswerError:
-                if _ends_merged(cluster, name):
+            except NoAnswerError as error:
+                if _ends_merged(cluster, name) and isinstance(error, GatewayError):
                     break
                 if not attempts_left:
                     raise

@@ -30,6 +30,7 @@ class Pointer:
         placeholder: What stands for the query in the clauses that change.
         moved: The text fields that some clause was pointed away from.
         demands: The options of those clauses by which a document must have several words.
+        takes_syntax: Whether one of those clauses is a query string, in which users may quote phrases.
     """
 
     schema: Schema
@@ -38,6 +39,7 @@ class Pointer:
     placeholder: str = QUERY
     moved: dict[str, None] = field(default_factory=dict)
     demands: dict[str, None] = field(default_factory=dict)
+    takes_syntax: bool = False
 
     def pointed(self, template: Body) -> Body:
         return template | self._node(ranking_part(template))
@@ -53,7 +55,7 @@ class Pointer:
         if key == "match" and isinstance(value, dict) and len(value) == 1:
             return self._match(value)
         if key in OF_SEVERAL_FIELDS and isinstance(value, dict):
-            return self._of_several_fields(value)
+            return self._of_several_fields(key, value)
         return value if key in LEFT_ALONE else self._node(value)
 
     def _match(self, clause: Body) -> Body:
@@ -66,12 +68,16 @@ class Pointer:
             options["boost"] = self.boost * float(options.get("boost", 1))
         return {self.targets[name]: options}
 
-    def _of_several_fields(self, clause: Body) -> Body:
+    def _of_several_fields(self, kind: str, clause: Body) -> Body:
         patterns = fields_of(clause)
         fields = self.schema.expanded(patterns)
         names = [name for each in fields if (name := each.partition("^")[0]) in self.targets]
         if names and _is_plain(clause):
             clause, fields = self._changed(clause, names), self._targets_of(fields)
+            if kind.endswith("query_string"):
+                self.takes_syntax = True
+                if self.boost:  # without positions, a quoted phrase would fail the whole search
+                    clause["lenient"] = True
         # A pattern is always spelt out, or it would come to match the variant's fields too.
         has_pattern = not patterns or "*" in "".join(patterns)
         forgiving = {"lenient": True} if has_pattern else {}

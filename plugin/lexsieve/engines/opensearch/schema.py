@@ -22,6 +22,12 @@ class Schema:
     def __init__(self, mapping: Body) -> None:
         self.fields = dict(_fields(mapping["mappings"]))
         self._default = listed(mapping["settings"].get("query.default_field", "*"))
+        has_own = any(".analyzer.default_search." in key for key in mapping["settings"])
+        self._search_analyser = "default_search" if has_own else "default"
+
+    def search_analyser(self, name: str) -> str:
+        own = self.fields[name]
+        return own.get("search_analyzer") or own.get("analyzer") or self._search_analyser
 
     def type_of(self, name: str) -> str | None:
         return self.fields[name].get("type", "object") if name in self.fields else None

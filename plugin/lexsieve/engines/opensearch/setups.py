@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from lexsieve.core.errors import LexsieveError, some
 from lexsieve.core.inputs import paths_in
+from lexsieve.engines.added_fields import ID
 from lexsieve.engines.opensearch import indexes
 from lexsieve.engines.opensearch.bodies import Body
 from lexsieve.engines.opensearch.client import Cluster
@@ -36,7 +37,8 @@ class Setup:
             return [name for name in self._properties if schema.type_of(name) in TEXT_TYPES]
         used = (name for _, names in fields_used(self.template) for name in schema.expanded(names))
         names = dict.fromkeys(name.partition("^")[0] for name in used)
-        return matched_fields(self.mapping, self.template, [n for n in names if "." not in n])
+        own = [name for name in names if "." not in name and schema.sources(name) == {name}]
+        return matched_fields(self.mapping, self.template, own)
 
     @property
     def _properties(self) -> Body:
@@ -62,7 +64,7 @@ class Setup:
                 schema.sources(name) if schema.defines(name) else {name, name.rpartition(".")[0]}
             )
             if sources.isdisjoint(examples) and not (is_live and schema.defines(name)):
-                raise self._missing(name, "no document has", examples)
+                raise self._missing(name, "no document has in its _source", examples)
         unmapped = {id(row): row for name, row in examples.items() if not schema.defines(name)}
         if unmapped and self.mapping["mappings"].get("dynamic") not in NOT_DYNAMIC:
             setup = replace(setup, mapping=_mapped(cluster, self.mapping, list(unmapped.values())))
@@ -70,7 +72,7 @@ class Setup:
         for name in setup._named_fields():
             if not schema.defines(name):
                 raise self._missing(name, "the mapping lacks", schema.fields)
-        return setup
+        return replace(setup, mapping=_accepting_ids(setup.mapping, examples))
 
     def _named_fields(self) -> list[str]:
         assert self.template
@@ -89,10 +91,24 @@ class Setup:
         )
 
 
+def _accepting_ids(mapping: Body, examples: Mapping[str, Row]) -> Body:
+    """Let a strict mapping store the column that a file has its ids in."""
+    mappings = mapping["mappings"]
+    if mappings.get("dynamic") != "strict":
+        return mapping
+    columns = [
+        name for name, row in examples.items() if str(row.get(name)) == row[ID] and name != ID
+    ]
+    stored = {name: {"type": "keyword", "index": False, "doc_values": False} for name in columns}
+    return mapping | {
+        "mappings": mappings | {"properties": stored | mappings.get("properties", {})}
+    }
+
+
 def _mapped(cluster: Cluster, mapping: Body, rows: list[Row]) -> Body:
     """Learn from a small trial index how the cluster maps these rows' fields."""
     with indexes.created(cluster, mapping, "trial") as name:
-        cluster.bulk_index(name, rows, [row["_id"] for row in rows])
+        cluster.bulk_index(name, rows, [row[ID] for row in rows])
         found = cluster.ask(cluster.client.indices.get_mapping, index=name)[name]["mappings"]
     indexes.delete(cluster, name)
     return mapping | {"mappings": mapping["mappings"] | {"properties": found.get("properties", {})}}

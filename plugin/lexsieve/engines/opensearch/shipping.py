@@ -51,7 +51,8 @@ class Shipment:
     mapping: Body
     template: Body
     still_indexed: dict[str, str] = field(default_factory=dict)  # each with what needs it
-    demands: Sequence[str] = ()  # as in `Pointer`
+    demands: Sequence[str] = ()  # as in `Pointer`, like the next
+    takes_syntax: bool = False
 
 
 def plain_shipment(mapping: Body, changes: Changes, analysis: Body) -> Shipment:
@@ -91,8 +92,9 @@ def team_shipment(
         return Shipment(mapping, template)
     if not changes.fields:
         raise LexsieveError(
-            f"{changes.name} would change nothing: no match clause of the template is on a text field "
-            "that is rewritten. Name such fields with --text-fields."
+            f"{changes.name} would change nothing: the template has no match clause on a text field "
+            "that is read and rewritten. That must be a top-level field, and not a multi-field or the "
+            "target of a copy_to. Match such a field in the template, or name it with --text-fields."
         )
     targets = {name: _target(name, changes) for name in changes.fields}
     boost = changes.weight_unit and round(changes.weight_unit * saturation, 3)
@@ -121,9 +123,9 @@ def team_shipment(
     if includes := mapping["mappings"].get("_source", {}).get("includes"):
         includes += dict.fromkeys(targets.values())
     still_indexed = {name: needs[name] for name in changes.fields if name in needs}
-    return Shipment(
-        mapping, _highlighting_any_field(template), still_indexed, list(pointer.demands)
-    )
+    if "highlight" in template:
+        template = template | {"highlight": _highlight(template, schema, changes)}
+    return Shipment(mapping, template, still_indexed, list(pointer.demands), pointer.takes_syntax)
 
 
 def _target(name: str, changes: Changes) -> str:
@@ -146,11 +148,16 @@ def _needs(schema: Schema, template: Body) -> dict[str, str]:
     return needs
 
 
-def _highlighting_any_field(template: Body) -> Body:
-    """Have the original text highlighted by the words that match ours."""
-    if "highlight" not in template:
-        return template
-    return template | {"highlight": template["highlight"] | {"require_field_match": False}}
+def _highlight(template: Body, schema: Schema, changes: Changes) -> Body:
+    """Have the original text highlighted by the words that match our fields."""
+    highlight: Body = template["highlight"] | {"require_field_match": False}
+    if not changes.weight_unit:
+        return highlight
+    # Weighted terms are our stems. A highlighter needs the words as the original field has them.
+    analysers = dict.fromkeys(map(schema.search_analyser, changes.fields))
+    words = {"query": QUERY, "auto_generate_synonyms_phrase_query": False}
+    matches = [{"match": {WEIGHTS: words | {"analyzer": name}}} for name in analysers]
+    return {"highlight_query": {"bool": {"should": [template["query"], *matches]}}} | highlight
 
 
 def _add_descriptors(mapping: Body, changes: Changes) -> None:

@@ -53,6 +53,8 @@ def read_template(path: FilePath) -> Body:
         body = parsed_body(source, text)
     if not PLACEHOLDER.search(text):
         raise InputError(path, None, f'no place for the query. Put "{QUERY}" where its text goes.')
+    if isinstance(body.get("source"), dict):  # a stored search template
+        body = body["source"]
     template = body if "query" in body else {"query": body}
     refused = [key for key in template if key not in RANKING_KEYS + OTHER_KEYS]
     if refused := refused + [kind for kind, _ in clauses(template) if kind in UNFAITHFUL]:

@@ -25,15 +25,12 @@ class Key(Sized):
     needs = (Analyser, Weigher, CollectionStatistics, Cutoff)
     gives_weights = True
 
-    written: str = ""  # the argument
-
     @classmethod
     def parse(cls, parser: "Parser") -> Self:
         if not parser.is_at("("):
             return cls()
         parser.expect("(")
-        start = parser.place
-        key = cls(parser.size(), parser.text_since(start))
+        key = cls(parser.size())
         parser.expect(")")
         if key.size == 0:
             parser.fail(f"{key} would keep nothing. Give a share above 0")
@@ -43,7 +40,9 @@ class Key(Sized):
         return key
 
     def __str__(self) -> str:
-        return f"{self.name}({self.written})" if self.written else self.name
+        if isinstance(self.size, float | int):
+            return f"{self.name}({np.format_float_positional(self.size, trim='-')})"
+        return f"{self.name}({self.size})" if self.size else self.name
 
     @property
     def needs_tags(self) -> bool:

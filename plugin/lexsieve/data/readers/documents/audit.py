@@ -18,8 +18,8 @@ FIRST_ROWS, ONE_ROW_IN = 1000, 50  # the rows in which unread text is looked for
 class Audit:
     """Compares the columns of the rows that were read with those that the layout chose."""
 
-    def __init__(self, layout: Layout, is_batch: bool) -> None:
-        self._layout, self._is_batch = layout, is_batch
+    def __init__(self, layout: Layout, may_lack_text: bool) -> None:
+        self._layout, self._may_lack_text = layout, may_lack_text
         self.has_files = False
         self._rows, self._empty, self._first_empty = 0, 0, ""
         has_delimiter = layout.descriptor_delimiter != Layout.descriptor_delimiter
@@ -34,7 +34,7 @@ class Audit:
         is_sampled = self._rows <= FIRST_ROWS or self._rows % ONE_ROW_IN == 0
         if is_sampled or self._must_have_descriptors:
             self._columns.update(row)
-        if is_sampled and not (self._layout.text_fields or self._is_batch):
+        if is_sampled and not (self._layout.text_fields or self._may_lack_text):
             for column in find_columns(self._layout, row).unread:
                 if THREE_WORDS.search(text_of(row[column])[:1000]):
                     self._unread[column] = None
@@ -72,7 +72,7 @@ class Audit:
     def _check_text_fields(
         self, fields: Collection[str], columns: Collection[str], where: str
     ) -> None:
-        if self._is_batch:
+        if self._may_lack_text:
             return
         if missing := [
             name for name in self._layout.text_fields if not find_column(fields, [name])

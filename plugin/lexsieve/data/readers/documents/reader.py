@@ -35,7 +35,7 @@ def read_documents(
     inputs: Inputs | InMemory,
     layout: Layout | None = None,
     repeats: Repeats = "refuse",
-    is_batch: bool = False,
+    may_lack_text: bool = False,
 ) -> Iterator[Document]:
     """Read documents lazily and in order, from files, folders, archives or data in memory.
 
@@ -45,13 +45,13 @@ def read_documents(
         layout: How to read them, where their content does not settle it.
         repeats: Where an id recurs, whether to `refuse` two different documents, to take the
             `first`, or to `keep` all, as in a feed.
-        is_batch: Whether they are a part of a known collection, and so need not have its fields.
+        may_lack_text: Whether they are whole rows, which need not have any text field.
     """
     layout = layout or Layout()
     if layout.doc_format and layout.doc_format not in FORMATS:
         raise unknown("document format", layout.doc_format, FORMATS)
     items = separate_inputs(inputs)
-    reader = _Reader(layout, len(items) == 1, is_batch)
+    reader = _Reader(layout, len(items) == 1, may_lack_text)
     streams = [reader.stream(item) for item in items]
     where = some(paths_in(items)) or IN_MEMORY
     documents = without_repeats(chain.from_iterable(streams), repeats)
@@ -61,9 +61,9 @@ def read_documents(
 class _Reader:
     """One pass over the inputs, with what is to be reported at its end."""
 
-    def __init__(self, layout: Layout, is_one_input: bool, is_batch: bool) -> None:
+    def __init__(self, layout: Layout, is_one_input: bool, may_lack_text: bool) -> None:
         self._layout, self._read = layout, document_reader(layout)
-        self._leave_out, self._audit = LeaveOut(layout.leave_out), Audit(layout, is_batch)
+        self._leave_out, self._audit = LeaveOut(layout.leave_out), Audit(layout, may_lack_text)
         self._is_one_input = is_one_input
 
     def stream(self, item: str | InMemory) -> Placed:
