@@ -130,6 +130,8 @@ def filtered(clause):
         ({"query": MATCH, "sort": [{"price": "asc"}]}, "the field 'price'"),
         (filtered({"term": {"tags": "{{category}}"}}), "'{{category}}' has no value"),
         ({"query": MATCH, "search_pipeline": "rerank"}, "'search_pipeline'"),
+        ({"multi_match": {"query": "{{query}}", "fields": ["title^x"]}}, "not a search body"),
+        ({"query": MATCH, "sort": 5}, "not a search body"),
         ({"hybrid": {"queries": [MATCH]}}, "'hybrid'"),
         ({"match_phrase": {"title": "{{query}}"}}, "NP would change nothing"),
     ],
@@ -203,6 +205,8 @@ def test_routing_is_copied_and_shipped(here, study, opensearch_url):
     arguments = ["routed" if each == "shop" else each for each in study(variants="LIVE,FT")]
     runs = here.results(*arguments)
     assert runs["FT"]["mean"]["Kept@10"] == 1
+    unrouted = here.results(*study(), "--out", "unrouted")
+    assert runs["FT"]["size"]["postings"] == unrouted["FT"]["size"]["postings"]
     ship = ["rewrite", "lexsieve-out/inputs/documents.jsonl", "--study", "lexsieve-out"]
     assert sorted(map(str, here.rows(*ship, "--format", "bulk"))) == sorted(map(str, lines))
 

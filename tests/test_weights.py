@@ -7,7 +7,10 @@ import pytest
 import requests
 
 import lexsieve
+import shop
 from lexsieve.engines.lucene.engine import anserini_jar
+from lexsieve.engines.opensearch.engine import OpenSearch
+from lexsieve.engines.opensearch.settings import OpenSearchSettings
 from lexsieve.engines.registry import BUILT_IN as ENGINES
 from lexsieve.engines.smart.engine import Smart
 from lexsieve.experiment.study import PAPERS_VARIANTS
@@ -110,3 +113,17 @@ def test_the_default_study_skips_key_where_the_engine_cannot_take_it(here, monke
     assert tuple(here.results("run", *SAMPLE, "--engine", "smart")) == PAPERS_VARIANTS
     assert tuple(here.results("run", "lexsieve-out/study.toml")) == PAPERS_VARIANTS
     assert "cannot index weighted" in here.refusal("run", *SAMPLE, "--engine", "smart", *PRUNED)
+
+
+@pytest.mark.parametrize(
+    "analysis",
+    [{}, {"stemmer": "krovetz", "stopwords": []}, {"language": "de"}, {"language": "fr"}],
+)
+def test_opensearch_analyses_queries_into_the_terms_that_lucene_gave(opensearch_url, analysis):
+    text = "The O'Brien's T-cells, 3.14 ponies 🚀; die Häuser größerer Städte; l'avion des chevaux"
+    with OpenSearch(OpenSearchSettings(url=opensearch_url, **analysis)) as engine:
+        index = shop.Index(opensearch_url, "analysing")
+        index.ask("PUT", json=engine.shipment.mapping)
+        tokens = index.ask("POST", "/_analyze", json={"text": text})["tokens"]
+        index.ask("DELETE")
+        assert engine.terms(text) == [each["token"] for each in tokens]

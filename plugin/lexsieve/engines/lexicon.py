@@ -14,7 +14,7 @@ from lexsieve.core.spelling import key_of
 Analyse = Callable[[str], list[str]]
 Spell = Callable[[Array], list[str]]  # gives the texts of the words at these places
 SEPARATOR = "zqkjbvxq"  # no language has it, and no analyser drops or splits it
-CHARACTERS_AT_ONCE = 9000  # OpenSearch analyses at most 10,000 tokens a request
+CHARACTERS_AT_ONCE = 50_000
 MOST_WORDS = 2_000_000  # bounds the memory of an endless stream
 
 

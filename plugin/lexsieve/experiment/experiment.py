@@ -155,11 +155,13 @@ def prepared(
         )
     setups = setups_of(engines)
     set_up = list(setups.values())
-    as_read = replace(study, text_fields=study.text_fields or default_text_fields(set_up))
-    cells = cells_of(as_read, setups)
+    as_read = replace(
+        study, text_fields=study.text_fields or default_text_fields(set_up, study.rewrite_fields)
+    )
     dataset = Dataset(study.dataset) if study.dataset else None
     topics = TopicSet.of(study, dataset)
     decision = _decision(study, topics)
+    cells = cells_of(as_read, setups, decision.judged)
     refuse_unused(given, unused_in_study(study, cells, decision.judged))
     live = live_index(set_up)
     wants_rows = any(engine.wants_rows for engine in set_up)

@@ -117,7 +117,7 @@ class Cell:
         ]
 
 
-def cells_of(study: Study, setups: Setups) -> list[Cell]:
+def cells_of(study: Study, setups: Setups, judged: bool) -> list[Cell]:
     """List a study's cells, group by group. Each group's baseline comes first, and controls last.
 
     An engine's later set-ups are compared with its first: each one's baseline, or without
@@ -133,7 +133,7 @@ def cells_of(study: Study, setups: Setups) -> list[Cell]:
         ]
         for cell in group:
             first = firsts.setdefault(engine.name, cell.name)
-            is_across = cell is group[0] or not (study.qrels or study.dataset)
+            is_across = cell is group[0] or not judged
             cells.append(replace(cell, baseline=first if is_across else group[0].name))
     asked = (variant for variant in variants_of(study) if variant.is_live)
     if (live := next(asked, None)) and not study.from_index:

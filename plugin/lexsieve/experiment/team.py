@@ -28,16 +28,18 @@ def live_index(engines: Sequence[Engine]) -> LiveIndex | None:
     return next((each.live for each in engines if isinstance(each, OpenSearch) and each.live), None)
 
 
-def default_text_fields(engines: Sequence[Engine]) -> list[str]:
-    """Choose the text fields among those that the templates match: any of the usual names, or all.
+def default_text_fields(engines: Sequence[Engine], rewritten: Sequence[str]) -> list[str]:
+    """Choose the text fields among those that the templates match.
 
-    Where only the rows can tell which those are, none is named.
+    They are those that have a usual name or are to be `rewritten`, or failing any, all. Where only
+    the rows can tell which are matched, none is named.
     """
     setups = [each.setup for each in engines if isinstance(each, OpenSearch) and each.setup]
     if not (live_index(engines) or all(map(Setup.names_its_fields, setups))):
         return []
     matched = list(dict.fromkeys(name for setup in setups for name in setup.text_fields()))
-    return find_columns(Layout(), matched).text or matched
+    chosen = [*find_columns(Layout(), matched).text, *filter(rewritten.__contains__, matched)]
+    return list(dict.fromkeys(chosen)) or matched
 
 
 class RowLog:

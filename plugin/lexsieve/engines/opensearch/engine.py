@@ -14,6 +14,8 @@ from lexsieve.core.timing import seconds_of
 from lexsieve.data.size import IndexSize
 from lexsieve.engines.added_fields import CONTENTS, DESCRIPTORS, ID, WEIGHTS
 from lexsieve.engines.base import Batch, Engine, Hits, NamedHits
+from lexsieve.engines.lucene.engine import Lucene
+from lexsieve.engines.lucene.settings import LuceneSettings
 from lexsieve.engines.opensearch import indexes, mappings
 from lexsieve.engines.opensearch.bodies import Body
 from lexsieve.engines.opensearch.client import Cluster, resting
@@ -55,6 +57,8 @@ class OpenSearch(Engine):
         self._info = cache(partial(cluster.ask, cluster.client.info))
         language = settings.language and language_name(settings.language)
         self._analysis = mappings.our_analysis(self.stemmer, settings.stopwords, language)
+        # Lucene has the same analysers, so a saved Rewriter needs no cluster.
+        self._lucene = Lucene(settings.part(LuceneSettings, model=None))
         self._bm25 = {name: value for name, value in settings.changed().items() if name in BM25}
         self.wants_rows = bool(settings.from_index or settings.mapping or settings.query_template)
         self.has_own_analysis = bool(settings.from_index or settings.mapping)
@@ -76,6 +80,7 @@ class OpenSearch(Engine):
 
     def close(self) -> None:
         self.cluster.client.close()
+        self._lucene.close()
 
     def setups(self) -> dict[tuple[str, ...], Self]:
         """Give an engine for each pair of a mapping and a template."""
@@ -218,6 +223,4 @@ class OpenSearch(Engine):
         return PositionSearcher(self.cluster, name, template, documents=int(documents))
 
     def terms(self, text: str) -> list[str]:
-        body = self._analysis | {"text": text}
-        reply = self.cluster.ask(self.cluster.client.indices.analyze, body=body)
-        return [token["token"] for token in reply["tokens"]]
+        return self._lucene.terms(text)

@@ -57,8 +57,7 @@ def created(cluster: Cluster, mapping: Body, label: str) -> Iterator[str]:
     words = re.findall("[a-z0-9]+", f"{psutil.Process().username()} {label}".lower())
     name = f"{PREFIX}{'-'.join(words)[:LONGEST_LABEL]}-{uuid.uuid4().hex[:8]}"
     own = {key: value for key, value in mapping["settings"].items() if key not in REPLICA_SETTINGS}
-    # Rows keep their routing, but to require it would bar the probe that counts postings.
-    mappings = mapping["mappings"] | {"_meta": _mark(name), "_routing": {"required": False}}
+    mappings = mapping["mappings"] | {"_meta": _mark(name)}
 
     def create(replicas: int) -> None:
         settings = {"number_of_shards": 1, **own, **OF_A_COPY, "number_of_replicas": replicas}

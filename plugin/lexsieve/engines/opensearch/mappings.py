@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import msgspec
+
 from lexsieve.core.errors import InputError, LexsieveError
 from lexsieve.core.inputs import FilePath
 from lexsieve.core.progress import log
@@ -21,6 +23,19 @@ NOT_COPIED = re.compile(
 BM25_TYPES = ("BM25", "LegacyBM25")
 
 
+class _Field(msgspec.Struct):
+    """The shape of as much of a mapping as lexsieve looks into."""
+
+    properties: dict[str, "_Field"] = {}
+    fields: dict[str, "_Field"] = {}
+    copy_to: str | list[str] = ""
+
+
+class _Index(msgspec.Struct):
+    settings: Body = {}
+    mappings: _Field = msgspec.field(default_factory=_Field)
+
+
 def read_mapping(path: FilePath) -> Body:
     """Read the body of a PUT of an index, the reply to a GET, or just the mappings."""
     with Source(path) as source:
@@ -31,8 +46,10 @@ def read_mapping(path: FilePath) -> Body:
             body = inner
     if not {"mappings", "settings"} & set(body):
         body = {"mappings": body}
-    if not all(isinstance(body.get(part, {}), dict) for part in ("mappings", "settings")):
-        raise InputError(path, None, f"its settings and mappings must be objects. {REMEDY}")
+    try:
+        msgspec.convert(body, _Index)
+    except msgspec.ValidationError as error:
+        raise InputError(path, None, f"not an index's body ({error}). {REMEDY}") from None
     return copy_of(body, str(path))
 
 
@@ -80,7 +97,7 @@ def with_bm25(mapping: Body, parameters: Mapping[str, float]) -> Body:
 
 
 def our_analysis(stemmer: str, stopwords: Iterable[str] | None, language: str | None) -> Body:
-    """Describe our analyser, as a request to analyse text does.
+    """Describe our analyser, with its filters in full.
 
     For English it spells out OpenSearch's `english` analyser, so that its parts can be changed.
     """

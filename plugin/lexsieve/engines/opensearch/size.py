@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from lexsieve.data.size import IndexSize
+from lexsieve.engines.added_fields import ROUTING
 from lexsieve.engines.opensearch.client import Cluster
 
 STORED_FILES = ("fdt", "fdx", "fdm")
@@ -51,11 +52,15 @@ def index_size(cluster: Cluster, index: str, fields: Collection[str], is_whole: 
 
 def _postings(cluster: Cluster, index: str, shard: int, fields: Collection[str]) -> int:
     """Count one shard's postings in these fields."""
+    where = {"preference": f"_shards:{shard}"}
+    first = cluster.ask(cluster.client.search, index=index, size=1, _source=False, **where)
+    if not (hits := first["hits"]["hits"]):
+        return 0
+    if ROUTING in hits[0]:  # the mapping may require one
+        where = {"routing": hits[0][ROUTING]}
     # The term vectors of any made-up document come with their fields' statistics.
     probe = {"doc": dict.fromkeys(fields, "7 lexsieve"), "field_statistics": True}
-    vectors = cluster.ask(
-        cluster.client.termvectors, index=index, body=probe, preference=f"_shards:{shard}"
-    )
+    vectors = cluster.ask(cluster.client.termvectors, index=index, body=probe, **where)
     statistics = [field.get("field_statistics", {}) for field in vectors["term_vectors"].values()]
     counts = [each.get("sum_doc_freq", 0) for each in statistics]
     return sum(count for count in counts if count > 0)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from lexsieve.core.errors import InputError, some
 from lexsieve.core.inputs import FilePath, listed
 from lexsieve.engines.base import RewrittenQuery
-from lexsieve.engines.opensearch.bodies import Body, parsed_body
+from lexsieve.engines.opensearch.bodies import REMEDY, Body, parsed_body
 from lexsieve.io.source import Source
 
 QUERY, REWRITTEN_QUERY = "{{query}}", "{{lexsieve_query}}"
@@ -37,8 +39,23 @@ BESIDE_THE_FIELD = (
     *("ignore_unmapped", "order", "unit", "mode", "type", "value_type"),
 )
 OF_SEVERAL_FIELDS = ("multi_match", "combined_fields", "query_string", "simple_query_string")
+Field = Annotated[str, msgspec.Meta(pattern=r"^[^^]+(\^\d*\.?\d+)?$")]  # with any boost
 IN_A_SCRIPT = re.compile(r"""doc\[['"]([^'"]+)['"]\]""")
 IN_QUERY_SYNTAX = re.compile(r"(?<![\w.\\])([A-Za-z][\w.]*):")
+
+
+class _Search(msgspec.Struct):
+    """The shape of as much of a template as lexsieve looks into."""
+
+    query: Body
+    sort: str | Body | list[str | Body] = ""
+    highlight: Body = {}
+    derived: Body = {}
+
+
+class _OfSeveralFields(msgspec.Struct):
+    fields: Field | list[Field] = []
+    default_field: str = ""
 
 
 def read_template(path: FilePath) -> Body:
@@ -64,6 +81,13 @@ def read_template(path: FilePath) -> Body:
             f"lexsieve cannot run {some(refused)} faithfully. Take it out, or write your own runs "
             "to files and use `lexsieve compare`.",
         )
+    try:
+        msgspec.convert(template, _Search)
+        for kind, value in clauses(template):
+            if kind in OF_SEVERAL_FIELDS:
+                msgspec.convert(value, _OfSeveralFields)
+    except msgspec.ValidationError as error:
+        raise InputError(path, None, f"not a search body ({error}). {REMEDY}") from None
     return template
 
 
@@ -93,7 +117,7 @@ def fields_of(clause: Body) -> list[str] | None:
 def fields_used(template: Body) -> Iterator[tuple[str, list[str] | None]]:
     """Yield each kind of clause with the fields or patterns that it uses. None is the default."""
     for kind, value in clauses(template):
-        if kind in OF_SEVERAL_FIELDS and isinstance(value, dict):
+        if kind in OF_SEVERAL_FIELDS:
             syntax = str(value.get("query")) if kind == "query_string" else ""
             yield kind, [*IN_QUERY_SYNTAX.findall(syntax), *(fields_of(value) or ())] or None
         elif names := _named_by(kind, value):
