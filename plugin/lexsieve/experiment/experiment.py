@@ -6,17 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.inputs import paths_in
 from lexsieve.core.locks import locked
 from lexsieve.core.manifest import fingerprint
 from lexsieve.core.settings import Given
 from lexsieve.core.unused import refuse_unused
-from lexsieve.core.workers import Workers, worker_count
+from lexsieve.core.workers import Workers
 from lexsieve.corpus.corpus import Corpus
-from lexsieve.data.layout import Layout
 from lexsieve.data.readers.datasets import Dataset
 from lexsieve.engines.base import Engine
 from lexsieve.evaluation.comparison import Comparison
@@ -26,6 +23,7 @@ from lexsieve.evaluation.gate import check_gate_has_rival
 from lexsieve.evaluation.grades import check_grades
 from lexsieve.experiment.agreement import agreements
 from lexsieve.experiment.costs import score_with_costs
+from lexsieve.experiment.documents import check_corpus, open_corpus
 from lexsieve.experiment.fitted import fitted_note
 from lexsieve.experiment.grid import Cell, cells_of, setups_of, variants_of
 from lexsieve.experiment.output import Output
@@ -167,7 +165,7 @@ def prepared(
     wants_rows = any(engine.wants_rows for engine in set_up)
     # Whole rows need no text. Any field that they lack is named when the template is checked.
     may_lack_text = wants_rows and not study.text_fields
-    corpus = _corpus(as_read, dataset or (live and live.rows()), cells, workers, may_lack_text)
+    corpus = open_corpus(as_read, dataset or (live and live.rows()), cells, workers, may_lack_text)
     if corpus.store is None:
         check_apart(out, paths_in(study.documents))
 
@@ -178,7 +176,7 @@ def prepared(
         output.check_free([*own, *(f"{REWRITERS}/{cell.place}" for cell in cells)])
         with row_log(out) as rows:
             with (rows.watching(corpus) if wants_rows else corpus).storing(out / "store") as corpus:
-                _check_corpus(study, cells, corpus)
+                check_corpus(study, cells, corpus)
                 topics = topics.matched_to(corpus.stored(), study)
                 check_limits(corpus, topics)
                 cells = with_setups(cells, corpus.stored().manifest.fields, rows.examples)
@@ -208,45 +206,9 @@ def _decision(study: Study, topics: TopicSet) -> Decision:
     decision = study.part(Decision, depth=study.depth or USUAL_DEPTH)
     decision.check()
     check_grades(topics.qrels, decision.computed, decision.min_grade)
-    Evaluator(
-        topics.qrels, list(topics.queries), decision.computed, decision.min_grade
-    )  # has it them all?
+    # Making an Evaluator refuses any measure that cannot be computed.
+    Evaluator(topics.qrels, list(topics.queries), decision.computed, decision.min_grade)
     return decision
-
-
-def _corpus(
-    study: Study, source: Any, cells: list[Cell], workers: Workers, may_lack_text: bool
-) -> Corpus:
-    """Open the study's documents, or those of a dataset or a live index."""
-    corpus = Corpus.of(
-        source or study.documents,
-        study.part(Layout),
-        tagger=study.tagger,
-        workers=workers,
-        may_lack_text=may_lack_text,
-    )
-    # The store is tagged in any case, for later studies. Its language matters only if tags are used.
-    uses_tags = any(cell.rewriter.needs_tags for cell in cells)
-    return replace(corpus, must_be_english=corpus.must_be_english and uses_tags)
-
-
-def _check_corpus(study: Study, cells: list[Cell], corpus: Corpus) -> None:
-    store = corpus.stored()
-    corpus.checked(study.rewrite_fields, any(cell.rewriter.fits_on_descriptors for cell in cells))
-    if study.expect_documents not in (None, len(store)):
-        raise LexsieveError(
-            f"found {len(store):,} documents, not {study.expect_documents:,}. Check the folders."
-        )
-    for engine in (cell.engine for cell in cells if cell.engine.memory_per_byte):
-        own_cells = sum(cell.engine.name == engine.name for cell in cells)
-        at_once = min(worker_count(corpus.workers), own_cells)
-        each, total = engine.memory_per_byte * store.text_bytes(), psutil.virtual_memory().total
-        if each * at_once > total:
-            remedy = f"Give --workers {total // each}" if each <= total else "Use another --engine"
-            raise LexsieveError(
-                f"{engine.name} holds its indexes in memory, and would need {each * at_once / 1e9:,.1f} GB of "
-                f"this machine's {total / 1e9:,.1f}. {remedy}."
-            )
 
 
 def _setting(

@@ -85,10 +85,8 @@ def write_shipments(cells: Sequence[Cell], output: Output) -> None:
     """Write the body that creates each measured index, and the template that was run on it."""
     for cell in cells:
         if isinstance(cell.engine, OpenSearch) and not cell.is_live:
-            shipment = cell.engine.shipment
-            for name, body in zip(
-                ship_files(cell), (shipment.mapping, shipment.template), strict=True
-            ):
+            bodies = cell.engine.shipment.mapping, cell.engine.shipment.template
+            for name, body in zip(ship_files(cell), bodies, strict=True):
                 output.write(name, json.dumps(body, indent=2, ensure_ascii=False) + "\n")
 
 

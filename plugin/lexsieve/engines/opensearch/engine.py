@@ -120,10 +120,9 @@ class OpenSearch(Engine):
             # Before version 3, BM25's scores were multiplied by k1 + 1.
             is_legacy = int(self._info()["version"]["number"].partition(".")[0]) < 3
             saturation = BM25["k1"] + 1 if is_legacy else LINEAR["k1"]
-            shipment = team_shipment(
+            other.shipment = team_shipment(
                 setup.mapping, setup.template, changes, self._analysis, saturation
             )
-            other.shipment = shipment
         else:
             other.shipment = plain_shipment(self._own_mapping(), changes, self._analysis)
         return other
@@ -175,7 +174,7 @@ class OpenSearch(Engine):
                 documents += len(rows)
             (folder / NAME_FILE).write_text(f"{name} {documents}")
             indexes.merge(self.cluster, name)
-            self._searcher(folder)
+            self._whole_index(folder)
             top_level = mapping["mappings"].get("properties", ())
             text = [field for field in top_level if schema.type_of(field) in TEXT_TYPES]
             return index_size(self.cluster, name, text, self.wants_rows)
@@ -213,14 +212,19 @@ class OpenSearch(Engine):
         template = self.shipment.template
         if self.live and self._is_live:
             return Searcher(self.cluster, self.live.name, template, is_live=True)
+        name, documents = self._whole_index(folder)
+        if self.wants_rows:
+            return Searcher(self.cluster, name, template)
+        return PositionSearcher(self.cluster, name, template, documents=documents)
+
+    def _whole_index(self, folder: Path) -> tuple[str, int]:
+        """Give an index's name and its number of documents, or refuse it if any is missing."""
         name, documents = (folder / NAME_FILE).read_text().split()
         if not self.holds(folder):
             raise LexsieveError(
                 f"the index {name} at {self.settings.url} is gone or lacks documents. Run the study again."
             )
-        if self.wants_rows:
-            return Searcher(self.cluster, name, template)
-        return PositionSearcher(self.cluster, name, template, documents=int(documents))
+        return name, int(documents)
 
     def terms(self, text: str) -> list[str]:
         return self._lucene.terms(text)

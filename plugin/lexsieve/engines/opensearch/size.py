@@ -61,6 +61,5 @@ def _postings(cluster: Cluster, index: str, shard: int, fields: Collection[str])
     # The term vectors of any made-up document come with their fields' statistics.
     probe = {"doc": dict.fromkeys(fields, "7 lexsieve"), "field_statistics": True}
     vectors = cluster.ask(cluster.client.termvectors, index=index, body=probe, **where)
-    statistics = [field.get("field_statistics", {}) for field in vectors["term_vectors"].values()]
-    counts = [each.get("sum_doc_freq", 0) for each in statistics]
-    return sum(count for count in counts if count > 0)
+    own = (vectors["term_vectors"].get(name, {}).get("field_statistics", {}) for name in fields)
+    return sum(max(statistics.get("sum_doc_freq", 0), 0) for statistics in own)
