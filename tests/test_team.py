@@ -360,3 +360,36 @@ def test_rows_without_any_text_field(here, study):
     )
     here.write("rows.jsonl", jsonl({"id": 1, "code": QUERIES["8"]}, {"id": 2, "code": "x"}))
     assert here.results(*arguments)["FT"]["no_hits"] == 24 / 25
+
+
+def test_a_clause_that_is_not_pointed_keeps_its_field_and_a_copy_to_its_words(here, study):
+    similar = {"more_like_this": {"fields": ["description"], "like": "{{query}}"}}
+    template = {"bool": {"should": [MATCH, similar]}}
+    text = here.lexsieve(*study(template, "FT,NP")).stdout
+    assert "'description' stays indexed too" in " ".join(text.split())
+
+    body = copy.deepcopy(shop.BODY)
+    body["mappings"]["properties"]["tags"]["copy_to"] = "description"
+    here.lexsieve(*study(MATCH, "NP", body), "--text-fields", "title,description")
+    shipped_template = json.loads((here / "lexsieve-out/ship/NP/query.json").read_text())
+    assert shipped_template["query"]["multi_match"]["fields"] == ["lexsieve_title^2", "description"]
+
+
+def test_a_shipped_index_can_be_the_next_live_one(here, study, opensearch_url):
+    here.lexsieve(*study(variants="KEY(0.4)"))
+    _, template = shipped(here, opensearch_url, "KEY(0.4)", "KEY_0.4_")
+    assert "no mapping for N" in here.refusal(
+        "rewrite", "rows.jsonl", "--variant=N", "--study", "lexsieve-out"
+    )
+    arguments = ["shipped" if each == "shop" else each for each in study(template, "LIVE,FT")]
+    assert "for 25 of 25 queries" in here.lexsieve(*arguments, "--out", "next").stdout
+
+
+def test_a_live_id_is_kept_whatever_the_rows_look_like(here, study, opensearch_url):
+    rows = {f"q{n}": {"question": "Is it waste?", "rating": n, "sku": "one"} for n in range(3)}
+    shop.Index(opensearch_url, "faq").create(
+        {"settings": {"number_of_replicas": 0}}, shop.bulk_of(rows)
+    )
+    arguments = study({"match": {"question": "{{query}}"}}, "LIVE,FT")
+    result = here.results(*["faq" if each == "shop" else each for each in arguments])
+    assert result["FT"]["mean"]["Kept@10"] == 1

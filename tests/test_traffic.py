@@ -29,6 +29,8 @@ def test_compare_without_judgements_weights_by_traffic(here, logged):
     assert here.results(*logged[:3])["b"]["mean"]["Kept@10"] == 0.25
     text = here.lexsieve(*logged, "--out", "out").stdout
     assert "2.0%" in text and "92.0%" in text
+    to_judge = (here / "out/unjudged.csv").read_text().splitlines()[1:]
+    assert sorted(line.split(",")[2] for line in to_judge) == ["k", "t", "u", "v"]
 
 
 def test_the_gate_follows_traffic_and_limits_the_baseline_too(here, logged):
@@ -39,6 +41,9 @@ def test_the_gate_follows_traffic_and_limits_the_baseline_too(here, logged):
     failures = here.lexsieve(*logged, "--max-no-hits", "1%", code=1).stderr
     assert "a has no hits for 2.0% of the traffic" in failures
     here.lexsieve(*logged, "--max-no-hits", "92%")
+    here.write("qrels", "kettle 0 k 1\nteapot 0 t 1\n")
+    assert "2.0% of the traffic, have no judgements" in here.lexsieve(*judged).stderr
+    assert "would miss the 1 queries" in here.refusal(*judged, "--max-no-hits", "1%")
     assert "Give --topics" in here.refusal(*logged[:3], "--max-no-hits", "1%")
 
 

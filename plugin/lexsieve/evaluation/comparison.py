@@ -119,6 +119,7 @@ class Comparison:
         aggregator = parse_measure(measure).aggregator()
         weights = None if isinstance(aggregator, SumAgg) else self.weights
         values, weights = Sample.of(self.values(run, measure), weights)
+        # The aggregator knows no weights, so each value is scaled by its own over the mean weight.
         for value in (values * weights / (weights.mean() if len(weights) else 1)).tolist():
             aggregator.add(value)
         return float(aggregator.result())

@@ -33,9 +33,9 @@ def _drops(comparison: Comparison) -> Iterator[Drop]:
     limit = comparison.decision.max_drop
     if limit is None:
         return
-    for baseline in comparison.families:
-        runs = comparison.candidates(baseline)
-        check_gate_has_rival(comparison.decision, 1 + len(runs))
+    families = {baseline: comparison.candidates(baseline) for baseline in comparison.families}
+    check_gate_has_rival(comparison.decision, 1 + sum(map(len, families.values())))
+    for baseline, runs in families.items():
         _check_baseline(comparison, baseline)
         for run, measure in product(runs, comparison.decision.gated):
             before = comparison.mean(baseline, measure)

@@ -12,8 +12,11 @@ from lexsieve.data.qrels import Qrels
 from lexsieve.data.topics import Topics
 
 
-def judged_queries(topics: Topics, qrels: Qrels) -> tuple[Topics, Qrels]:
-    """The topics that have judgements, under the judgements' ids, and those judgements."""
+def judged_queries(topics: Topics, qrels: Qrels, needs_all: bool = False) -> tuple[Topics, Qrels]:
+    """The topics that have judgements, under the judgements' ids, and those judgements.
+
+    With `needs_all`, for a limit on the traffic with no hits, to leave out any is refused.
+    """
     queries, judged = topics.queries, qrels.topics
     if topics.smart and _counts_by_position(queries, judged):
         log.warning("Numbered the %d topics by position, as %s does.", len(queries), qrels.source)
@@ -31,9 +34,24 @@ def judged_queries(topics: Topics, qrels: Qrels) -> tuple[Topics, Qrels]:
         log.warning(
             "Left out %d judged topic(s) that %s lacks.", len(judged) - len(names), topics.source
         )
+    if len(names) < len(queries):
+        _report_unjudged(topics, len(queries) - len(names), names, needs_all)
     renamed = {names[name]: query for name, query in queries.items() if name in names}
     counts = {names[name]: count for name, count in topics.counts.items() if name in names}
     return replace(topics, queries=renamed, counts=counts), qrels.of_topics(list(renamed))
+
+
+def _report_unjudged(topics: Topics, count: int, judged: Collection[str], needs_all: bool) -> None:
+    """A query with no hits has nothing to judge, so those are the likeliest to be left out."""
+    if needs_all:
+        raise LexsieveError(
+            f"--max-no-hits would miss the {count:,} queries that have no judgements. "
+            "Gate it in a run of its own, without --qrels."
+        )
+    if len(set(topics.counts.values())) > 1:
+        left_out = sum(asked for name, asked in topics.counts.items() if name not in judged)
+        message = "%d queries, with %.1f%% of the traffic, have no judgements and are left out."
+        log.warning(message, count, 100 * left_out / sum(topics.counts.values()))
 
 
 def _with_ids_for_texts(qrels: Qrels, queries: dict[str, str]) -> Qrels:

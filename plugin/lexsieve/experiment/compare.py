@@ -56,7 +56,7 @@ def compare_runs(settings: RunSet) -> Comparison:
         return _compare_unjudged(runs, topics, settings, decision)
     qrels = read_qrels(settings.qrels, settings.encoding, settings.qrels_columns)
     if settings.topics:
-        topics, qrels = judged_queries(topics, qrels)
+        topics, qrels = judged_queries(topics, qrels, decision.max_no_hits is not None)
     check_grades(qrels, decision.computed, decision.min_grade)
     topic_ids = list(topics.queries) or qrels.topics
 

@@ -1,9 +1,9 @@
 """The cells of an experiment: each variant on each set-up of each engine."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.settings import Mark, declared
@@ -21,7 +21,17 @@ from lexsieve.rewriting.rewriter import Rewriter
 from lexsieve.rewriting.terms import Analyser
 from lexsieve.rewriting.unused import without_unused_files
 
-Setups = dict[tuple[str, ...], Engine]
+
+class Labels(NamedTuple):
+    """The dimensions of a group of runs. Each is empty unless it varies within the study."""
+
+    engine: str = ""
+    mapping: str = ""
+    template: str = ""
+
+
+Setups = dict[Labels, Engine]
+NO_LABELS = Labels()
 
 
 @dataclass(frozen=True)
@@ -29,14 +39,14 @@ class Cell:
     """One run of the grid.
 
     Attributes:
-        labels: Its engine, mapping and template, each as its run's name has it, or else empty.
+        labels: What its run's name says of it, beside the variant.
         baseline: The name of the run that it is compared with, which may be its own.
         is_control: Whether it is there only as a control.
     """
 
     engine: Engine
     rewriter: Rewriter
-    labels: tuple[str, ...] = ()
+    labels: Labels = NO_LABELS
     baseline: str = ""
     is_control: bool = False
 
@@ -103,7 +113,7 @@ class Cell:
     def index(self) -> str:
         """Its index's path. Full text has the same index under every template."""
         variant = self.rewriter.expression
-        labels = self.labels[:2] if str(variant) == FULL_TEXT else self.labels
+        labels = self.labels._replace(template="") if str(variant) == FULL_TEXT else self.labels
         return Path("indexes", *labels, variant.file_name).as_posix()
 
     @property
@@ -126,7 +136,9 @@ def cells_of(study: Study, setups: Setups, judged: bool) -> list[Cell]:
     cells: list[Cell] = []
     firsts: dict[str, str] = {}
     for labels, engine in setups.items():
-        variants = _variants_on(engine, study, has_live=any(_live_in(cells, labels)))
+        # Another mapping cannot change the live index, so that is searched once for each template.
+        has_live = any(cell.is_live and cell.labels.template == labels.template for cell in cells)
+        variants = _variants_on(engine, study, has_live)
         group = [
             replace(Cell.of(study, engine, variant), labels=labels, is_control=is_control)
             for variant, is_control in variants.items()
@@ -139,11 +151,6 @@ def cells_of(study: Study, setups: Setups, judged: bool) -> list[Cell]:
     if (live := next(asked, None)) and not study.from_index:
         raise LexsieveError(f"{live} is a team's own index. Name it with --from-index.")
     return cells
-
-
-def _live_in(cells: Sequence[Cell], labels: tuple[str, ...]) -> Iterator[Cell]:
-    """Find the live index's run under the same template. Another mapping cannot change it."""
-    return (cell for cell in cells if cell.is_live and cell.labels[2:] == labels[2:])
 
 
 def _variants_on(engine: Engine, study: Study, has_live: bool) -> dict[Variant, bool]:
@@ -165,7 +172,7 @@ def _variants_on(engine: Engine, study: Study, has_live: bool) -> dict[Variant, 
 def setups_of(engines: Sequence[Engine]) -> Setups:
     """Give each set-up of each engine under its labels. An engine's name is one only among several."""
     return {
-        (engine.name if len(engines) > 1 else "", *labels): setup
+        Labels(engine.name if len(engines) > 1 else "", *labels): setup
         for engine in engines
         for labels, setup in engine.setups().items()
     }

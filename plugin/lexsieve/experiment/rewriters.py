@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from lexsieve.core.errors import InputError, unknown
+from lexsieve.core.errors import InputError, LexsieveError, unknown
 from lexsieve.core.manifest import Manifest
 from lexsieve.core.settings import Given, declared, option_name
 from lexsieve.data.layout import Layout
@@ -17,6 +17,7 @@ from lexsieve.experiment.study_file import STUDY_FILE
 from lexsieve.rewriting.parser import only_variant, parse_variant
 from lexsieve.rewriting.resource import Provided
 from lexsieve.rewriting.rewriter import Rewriter
+from lexsieve.rewriting.rows import BY_FIELD
 from lexsieve.rewriting.storage import RewriterManifest, delete_rewriter, load_rewriter
 from lexsieve.rewriting.unused import FILES, without_unused_files
 
@@ -113,6 +114,11 @@ def _group(entry: Entry) -> str:
 def _derived(variant: str, measured: list[Rewriter]) -> Rewriter:
     """Make a variant that the study did not run, with the study's settings and all that it learnt."""
     donor = measured[0]
+    if donor.adds_fields == BY_FIELD:
+        ran = ", ".join(each.variant for each in measured)
+        raise LexsieveError(
+            f"the study has no mapping for {variant}. Run it too, or choose from {ran}."
+        )
     files = {name: path for each in measured for name in FILES if (path := getattr(each, name))}
     files |= without_unused_files(parse_variant(variant))
     rewriter = replace(donor, variant=variant, **files)

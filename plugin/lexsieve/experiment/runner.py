@@ -6,7 +6,7 @@ from concurrent.futures import Future, as_completed
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from itertools import islice, starmap
+from itertools import islice
 from pathlib import Path
 
 import polars as pl
@@ -146,7 +146,7 @@ class Runner:
                 raise InterruptedError
             if batch.rows:  # so far they have only our fields
                 pairs = zip(islice(rows, len(batch.ids)), batch.rows, strict=True)
-                batch = replace(batch, rows=list(starmap(with_fields, pairs)))
+                batch = replace(batch, rows=[with_fields(cell.rewriter, *pair) for pair in pairs])
             yield batch
             advance(1)
 

@@ -42,7 +42,7 @@ class TopicSet:
         elif dataset and dataset.has_qrels:
             qrels = dataset.qrels()
         if qrels:
-            topics, qrels = judged_queries(topics, qrels)
+            topics, qrels = judged_queries(topics, qrels, study.max_no_hits is not None)
         else:
             log.warning("Without --qrels, variants are only compared with the baseline's top tens.")
         return cls(topics.queries, qrels, counts=topics.counts)

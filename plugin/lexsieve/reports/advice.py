@@ -73,12 +73,14 @@ def _of_the_whole(comparison: Comparison, verdict: Verdict) -> str:
 def _costs(comparison: Comparison, verdict: Verdict) -> str:
     """Give the times of the choice or, where that is the baseline, of the quickest of the others."""
     costs = {name: run.cost for name, run in comparison.runs.items() if run.cost}
-    if not costs:
+    reference = comparison.sized_by(verdict.baseline)
+    others = [run for run in verdict.standings if run != reference]
+    if not (costs and others):
         return ""
-    safe = [run for run, standing in verdict.standings.items() if standing is Standing.AS_GOOD]
-    quickest = min(safe or verdict.standings, key=lambda run: costs[run].p50_ms)
-    run = quickest if verdict.choice == verdict.baseline else verdict.choice
-    own, other = costs[run], costs[comparison.sized_by(verdict.baseline)]
+    safe = [run for run in others if verdict.standings[run] is Standing.AS_GOOD]
+    quickest = min(safe or others, key=lambda run: costs[run].p50_ms)
+    run = verdict.choice if verdict.choice in others else quickest
+    own, other = costs[run], costs[reference]
     indexing = ""
     if own.index_seconds and other.index_seconds:
         indexing = (
@@ -86,7 +88,7 @@ def _costs(comparison: Comparison, verdict: Verdict) -> str:
         )
     return (
         f"{run} answers in {own.p50_ms:.3g} ms against {other.p50_ms:.3g} for "
-        f"{comparison.sized_by(verdict.baseline)} (at the 95th percentile, {own.p95_ms:.3g} against "
+        f"{reference} (at the 95th percentile, {own.p95_ms:.3g} against "
         f"{other.p95_ms:.3g}){indexing}."
     )
 

@@ -64,10 +64,12 @@ def to_csv(comparison: Comparison, by_topic: bool = False) -> str:
 def unjudged_csv(comparison: Comparison) -> Iterator[str]:
     """Every unjudged document in a top ten, best ranks first, with an empty column for its grade."""
     yield csv_text([["topic", "query", "doc", "grade", "best rank", "runs"]])
+    # Without judgements, the baseline's hits have grades only as stand-ins.
+    is_open = pl.col("grade").is_null() | (not comparison.decision.judged)
     for first in range(0, len(comparison.topics), TOPICS_AT_ONCE):
         wanted = pl.col("number").is_between(first, first + TOPICS_AT_ONCE, "left")
         hits = pl.concat(
-            run.top.filter(wanted, pl.col("grade").is_null()).with_columns(run=pl.lit(name))
+            run.top.filter(wanted, is_open).with_columns(run=pl.lit(name))
             for name, run in comparison.runs.items()
         )
         pairs = hits.group_by("number", "doc").agg(

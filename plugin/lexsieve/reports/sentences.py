@@ -111,8 +111,9 @@ def _faithfulness(comparison: Comparison, agreement: Agreement) -> str:
         return sentence
     queries = some([comparison.queries[topic] for topic in differing])
     return (
-        f"{sentence} They differ for {queries}. If the study kept the mapping, k1 and b, the usual "
-        "cause is deleted or updated documents, which count in a live index's statistics until it is merged."
+        f"{sentence} They differ for {queries}. Unless the study changed the mapping, k1, b or the queries, "
+        "the usual cause is deleted or updated documents, which count in a live index's "
+        "statistics until it is merged."
     )
 
 

@@ -189,14 +189,16 @@ def fields_to_add(rewriter: "Rewriter", text: "Rewritten") -> list[Row]:
     return [{name: value for name, value in row.items() if value} for row in rows]
 
 
-def with_fields(row: Row, added: Row) -> Row:
+def with_fields(rewriter: "Rewriter", row: Row, added: Row) -> Row:
     """Add our fields to a row, in the place of any that an earlier rewriting gave it."""
+    if rewriter.adds_fields == BY_FIELD and str(rewriter.expression) == FULL_TEXT:
+        return row | added  # the team's mapping and template may be those of a shipped variant
     return {name: row[name] for name in row if not name.startswith(added_fields.PREFIX)} | added
 
 
 def _changed(rewriter: "Rewriter", document: Document, fields: Row) -> Row:
     if rewriter.adds_fields or rewriter.expression.is_weighted:
-        return with_fields(document.as_row(), fields)
+        return with_fields(rewriter, document.as_row(), fields)
     row = dict(document.as_row())
     for name, text in fields.items():
         if rewriter.rewrites(name) and (text or document.fields.get(name)):  # a null stays one

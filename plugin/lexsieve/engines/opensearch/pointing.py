@@ -80,7 +80,7 @@ class Pointer:
                     clause["lenient"] = True
         # A pattern is always spelt out, or it would come to match the variant's fields too.
         has_pattern = not patterns or "*" in "".join(patterns)
-        forgiving = {"lenient": True} if has_pattern else {}
+        forgiving = {"lenient": True} if has_pattern and kind != "combined_fields" else {}
         others = {key: value for key, value in clause.items() if key != "default_field"}
         return forgiving | others | {"fields": fields}
 

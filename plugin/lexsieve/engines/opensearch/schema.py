@@ -64,7 +64,7 @@ class Schema:
             name
             for name, own in self.fields.items()
             if fnmatchcase(name, pattern)
-            and own.get("type") in MATCHABLE_TYPES
+            and self.type_of(own.get("path", name)) in MATCHABLE_TYPES  # an alias has a path
             and own.get("index") not in (False, "false")
         ]
 

@@ -37,7 +37,7 @@ class Setup:
             return [name for name in self._properties if schema.type_of(name) in TEXT_TYPES]
         used = (name for _, names in fields_used(self.template) for name in schema.expanded(names))
         names = dict.fromkeys(name.partition("^")[0] for name in used)
-        own = [name for name in names if "." not in name and schema.sources(name) == {name}]
+        own = [name for name in names if "." not in name]
         return matched_fields(self.mapping, self.template, own)
 
     @property

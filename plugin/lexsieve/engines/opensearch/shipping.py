@@ -72,7 +72,12 @@ def plain_shipment(mapping: Body, changes: Changes, analysis: Body) -> Shipment:
 def matched_fields(mapping: Body, template: Body, fields: Sequence[str]) -> list[str]:
     """Choose the text fields that a variant can stand in for under this template."""
     schema = Schema(mapping)
-    own = {name: name for name in fields if schema.type_of(name) in (*TEXT_TYPES, None)}
+    own = {
+        name: name
+        for name in fields
+        # The target of a copy_to has words that are not in its own value.
+        if schema.type_of(name) in (*TEXT_TYPES, None) and schema.sources(name) == {name}
+    }
     pointer = Pointer(schema, own)
     pointer.pointed(template)
     return [name for name in fields if name in pointer.moved]

@@ -30,7 +30,7 @@ UNFAITHFUL = (
     *("random_score", "wrapper", "percolate"),
 )
 KEYED_BY_FIELD = (
-    *("match", "match_phrase", "match_phrase_prefix", "match_bool_prefix", "intervals"),
+    *("match", "match_phrase", "match_phrase_prefix", "match_bool_prefix", "intervals", "common"),
     *("term", "terms", "terms_set", "range", "prefix", "wildcard", "regexp", "fuzzy", "span_term"),
     *("gauss", "exp", "linear", "geo_distance", "geo_bounding_box", "geo_shape", "_geo_distance"),
 )
@@ -127,6 +127,8 @@ def fields_used(template: Body) -> Iterator[tuple[str, list[str] | None]]:
 def _named_by(kind: str, value: Any) -> list[str]:
     if kind in KEYED_BY_FIELD and isinstance(value, dict):
         return [key for key in value if len(value) == 1 or key not in BESIDE_THE_FIELD]
+    if kind == "more_like_this" and isinstance(value, dict):
+        return fields_of(value) or ["*"]
     if kind == "sort":
         entries = [value] if isinstance(value, str | dict) else value
         required = (each for each in entries if "unmapped_type" not in str(each))

@@ -90,7 +90,8 @@ def descriptors_of(cell: Any, layout: Layout) -> list[str]:
 def _find_columns(layout: Layout, header: tuple[str, ...]) -> Columns:
     is_judged_pair = _is_judged_pair(header)
     # In a table of judged pairs, a bare `id` numbers the pairs.
-    id_names = (*DOCUMENT_ID_NAMES, *ROW_ID_NAMES) if is_judged_pair else ID_NAMES
+    numbers_pairs = is_judged_pair and "_id" not in header  # which is a search engine's own
+    id_names = (*DOCUMENT_ID_NAMES, *ROW_ID_NAMES) if numbers_pairs else ID_NAMES
     id_column = find_column(header, [layout.id_field] if layout.id_field else id_names)
     text = _text_columns(layout, header)
     descriptor_names = [layout.descriptor_field] if layout.descriptor_field else DESCRIPTOR_NAMES
