@@ -29,7 +29,7 @@ def scope(comparison: Comparison) -> str:
         ]
     if comparison.weights is not None:
         sentences.append(
-            "Each is weighted by its traffic, so the tests count them as "
+            "Each query is weighted by its traffic, so the tests count them as "
             f"{effective_size(comparison.weights):,.0f} of equal weight."
         )
     if decision.depth not in (None, USUAL_DEPTH):
