@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any
 
+import msgspec
+
 import lexsieve
 from lexsieve.api.cluster import IndexesArguments
 from lexsieve.api.stages import (
@@ -38,6 +40,15 @@ def _as_text(value: object) -> str:
     return value.isoformat() if isinstance(value, datetime) else str(value)
 
 
+_encode = json.JSONEncoder(default=_as_text).encode
+
+
+def _as_json(row: dict[str, Any]) -> str:
+    """Escape text, so that any reader of lines can take it. Terms need none, and come far faster."""
+    is_terms = row.keys() in ({"id", "vector"}, {"docno", "toks"})
+    return msgspec.json.encode(row).decode() if is_terms else _encode(row)
+
+
 @command(RewriteArguments, positional=["documents"])
 def rewrite(**given: Any) -> None:
     """Print documents under a variant, as JSON Lines.
@@ -46,8 +57,7 @@ def rewrite(**given: Any) -> None:
       lexsieve rewrite docs.jsonl --variant NP
       lexsieve rewrite - --study lexsieve-out --variant NP --format bulk
     """
-    encode = json.JSONEncoder(default=_as_text).encode
-    sys.stdout.writelines(encode(row) + "\n" for row in lexsieve.rewrite(**given))
+    sys.stdout.writelines(_as_json(row) + "\n" for row in lexsieve.rewrite(**given))
 
 
 @command(ExplainArguments, positional=["text"])

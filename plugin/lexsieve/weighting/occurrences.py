@@ -52,10 +52,11 @@ class Spans:
 
 def _is_pictograph(shard: TaggedShard) -> Array:
     """Make the mask of the tokens such as ™, ☀ and 🚀, which Lucene indexes, by their first two bytes."""
-    text, starts = np.frombuffer(shard.text + b" ", np.uint8), shard.tokens.starts
-    is_pictograph = np.zeros(len(starts), bool)
-    foreign = np.flatnonzero(text[starts] >= 0x80)
-    openings = text[starts[foreign]].astype(int) << 8 | text[starts[foreign] + 1]
+    text, marks = np.frombuffer(shard.text, np.uint8), np.flatnonzero(~shard.is_word)
+    foreign = marks[text[shard.tokens.starts[marks]] >= 0x80]  # and so of two bytes or more
+    starts = shard.tokens.starts[foreign]
+    openings = text[starts].astype(int) << 8 | text[starts + 1]
+    is_pictograph = np.zeros_like(shard.is_word)
     is_pictograph[foreign] = np.isin(openings, PICTOGRAPH_OPENINGS)
     return is_pictograph
 
