@@ -153,9 +153,13 @@ class Comparison:
                 families[self.baseline(run)].append(run)
         return families
 
-    def candidates(self, baseline: str) -> list[str]:
-        """The runs that could take a baseline's place: its family, without mere controls."""
-        return [run for run in self.families[baseline] if run not in self.control_runs]
+    @cached_property
+    def candidates(self) -> dict[str, list[str]]:
+        """Each baseline, with the runs that could take its place: its family, without mere controls."""
+        return {
+            baseline: [run for run in runs if run not in self.control_runs]
+            for baseline, runs in self.families.items()
+        }
 
     def sized_by(self, run: str) -> str:
         """Name the run whose bytes stand for this one's. A live index is not merged, but its copy is."""

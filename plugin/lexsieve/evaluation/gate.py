@@ -33,9 +33,8 @@ def _drops(comparison: Comparison) -> Iterator[Drop]:
     limit = comparison.decision.max_drop
     if limit is None:
         return
-    families = {baseline: comparison.candidates(baseline) for baseline in comparison.families}
-    check_gate_has_rival(comparison.decision, 1 + sum(map(len, families.values())))
-    for baseline, runs in families.items():
+    check_gate_has_rival(comparison.decision, 1 + sum(map(len, comparison.candidates.values())))
+    for baseline, runs in comparison.candidates.items():
         _check_baseline(comparison, baseline)
         for run, measure in product(runs, comparison.decision.gated):
             before = comparison.mean(baseline, measure)
@@ -46,9 +45,11 @@ def _drops(comparison: Comparison) -> Iterator[Drop]:
 
 def _without_hits(comparison: Comparison) -> Iterator[Drop]:
     limit = comparison.decision.max_no_hits
-    for run in comparison.runs if limit is not None else ():
+    if limit is None:
+        return
+    for run in comparison.runs:
         share = comparison.no_hits(run)
-        if run not in comparison.control_runs and round(share, DECIMALS) > (limit or 0):
+        if run not in comparison.control_runs and round(share, DECIMALS) > limit:
             yield Drop(run, None, share)
 
 

@@ -41,8 +41,11 @@ def verdicts(comparison: Comparison) -> list[Verdict]:
         decision.judged and comparison.has_verdict and (has_sizes or decision.tolerance is not None)
     ):
         return []
-    families = {baseline: comparison.candidates(baseline) for baseline in comparison.families}
-    return [_verdict(comparison, baseline, runs) for baseline, runs in families.items() if runs]
+    return [
+        _verdict(comparison, baseline, runs)
+        for baseline, runs in comparison.candidates.items()
+        if runs
+    ]
 
 
 def _verdict(comparison: Comparison, baseline: str, candidates: list[str]) -> Verdict:
@@ -77,9 +80,8 @@ def _standing(comparison: Comparison, run: str, alpha: float) -> tuple[Standing,
     )
     # The tolerance is taken topic by topic, so that the baseline's own error counts too.
     slack = (values - baseline) * direction(measure) + tolerance * baseline
-    if (
-        not Sample.of(baseline, comparison.weights).mean > 0
-    ):  # a baseline that finds nothing is no standard
+    # A baseline that finds nothing is no standard.
+    if not Sample.of(baseline, comparison.weights).mean > 0:
         return Standing.CANT_TELL, None
     summary, worth = Sample.of(slack, comparison.weights).summary(), topic_worth(values, baseline)
     low, high = summary.cautious_interval(worth, alpha)

@@ -11,7 +11,7 @@ from lexsieve.engines.base import Engine, RewrittenQuery
 from lexsieve.engines.settings import Analysis
 from lexsieve.evaluation.comparison import Control
 from lexsieve.experiment.study import DEFAULT_VARIANTS, Study
-from lexsieve.rewriting.expression import Variant
+from lexsieve.rewriting.expression import ALL_TEXT, Variant
 from lexsieve.rewriting.operator import Operator
 from lexsieve.rewriting.operators import named_operators
 from lexsieve.rewriting.operators.category import FULL_TEXT
@@ -113,7 +113,7 @@ class Cell:
     def index(self) -> str:
         """Its index's path. Full text has the same index under every template."""
         variant = self.rewriter.expression
-        labels = self.labels._replace(template="") if str(variant) == FULL_TEXT else self.labels
+        labels = self.labels._replace(template="") if variant == ALL_TEXT else self.labels
         return Path("indexes", *labels, variant.file_name).as_posix()
 
     @property

@@ -269,9 +269,8 @@ class Rewriter(RewriterSettings):
     @property
     def needs_tags(self) -> bool:
         operators = [*self.expression.operators(), *self.query_expression.operators()]
-        provided = [each for each in self.fitted.resources.values() if isinstance(each, Provided)]
         return any(each.needs_tags for each in operators) or any(
-            each.needs_tags for each in provided
+            each.needs_tags for each in self._provided()
         )
 
     @property

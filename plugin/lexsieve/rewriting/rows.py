@@ -20,7 +20,7 @@ from lexsieve.data.readers.documents.duplicates import Repeats
 from lexsieve.engines import added_fields
 from lexsieve.io.values import Row
 from lexsieve.rewriting.descriptors import Descriptors, assigned_by
-from lexsieve.rewriting.operators.category import FULL_TEXT
+from lexsieve.rewriting.expression import ALL_TEXT
 
 if TYPE_CHECKING:
     from lexsieve.rewriting.rewriter import Rewriter
@@ -177,7 +177,7 @@ def fields_to_add(rewriter: "Rewriter", text: "Rewritten") -> list[Row]:
     if text.weighted or rewriter.adds_fields == AS_CONTENTS:
         name = added_fields.WEIGHTS if text.weighted else added_fields.CONTENTS
         rows = [{name: each} for each in text.contents()]
-    elif str(rewriter.expression) == FULL_TEXT:
+    elif rewriter.expression == ALL_TEXT:
         rows = [{} for _ in text.shard.catalogue.ids]
     else:
         rows = [
@@ -191,7 +191,7 @@ def fields_to_add(rewriter: "Rewriter", text: "Rewritten") -> list[Row]:
 
 def with_fields(rewriter: "Rewriter", row: Row, added: Row) -> Row:
     """Add our fields to a row, in the place of any that an earlier rewriting gave it."""
-    if rewriter.adds_fields == BY_FIELD and str(rewriter.expression) == FULL_TEXT:
+    if rewriter.adds_fields == BY_FIELD and rewriter.expression == ALL_TEXT:
         return row | added  # the team's mapping and template may be those of a shipped variant
     return {name: row[name] for name in row if not name.startswith(added_fields.PREFIX)} | added
 

@@ -22,7 +22,7 @@ from lexsieve.engines.weights import LINEAR, LONGEST_POSTING
 TERMS = "lexsieve_terms"  # the analyser of queries for weighted terms
 # The parts of a field's definition that are about its value, and not about its postings.
 OF_THE_VALUE = ("fields", "copy_to", "store", "meta")
-HIGHLIGHTING_ANALYSIS = ("type", "analyzer", "search_analyzer", "search_quote_analyzer")
+HIGHLIGHTING_ANALYSIS = ("analyzer", "search_analyzer", "search_quote_analyzer")
 
 
 @dataclass(frozen=True)
