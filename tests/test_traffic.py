@@ -47,6 +47,11 @@ def test_the_gate_follows_traffic_and_limits_the_baseline_too(here, logged):
     assert "Give --topics" in here.refusal(*logged[:3], "--max-no-hits", "1%")
 
 
+def test_a_run_from_a_pipe_is_compared_as_its_file_is(here, logged):
+    piped = here.results("compare", "a", "-", stdin=(here / "b").read_text())
+    assert piped["-"] == here.results(*logged[:3])["b"]
+
+
 def test_a_study_weights_its_log(here):
     log = here.write("log", "bridge\t7\nzebra\t3\n")
     study = ["run", SAMPLE_DOCS, "--topics", log, "--engine", "smart", "--variants", "FT"]

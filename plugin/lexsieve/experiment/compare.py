@@ -1,11 +1,13 @@
 """Compares runs from any system."""
 
 from itertools import chain
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from lexsieve.core.errors import InputError, LexsieveError, some, unknown
+from lexsieve.core.inputs import InMemory
 from lexsieve.core.progress import log, progress
 from lexsieve.core.unused import refuse_unused, unless
 from lexsieve.core.workers import in_order, threads, worker_count
@@ -49,6 +51,7 @@ def compare_runs(settings: RunSet) -> Comparison:
         settings.qrels, "without --qrels", "min_grade", "tolerance", "qrels_columns"
     )
     refuse_unused(settings.changed(), for_rivals | for_judged)
+    runs = {name: _rereadable(source, settings) for name, source in runs.items()}
     topics = Topics({})
     if settings.topics:
         topics = read_topics(settings.topics, **settings.part(TopicLayout).values())
@@ -107,6 +110,13 @@ def _baseline_first(runs: dict[str, Any], baseline: str | None) -> dict[str, Any
     if first is None:
         raise unknown("baseline", baseline, runs)
     return {first: runs[first]} | runs
+
+
+def _rereadable(source: Any, settings: RunSet) -> Any:
+    """Hold in memory a run that comes from a pipe, which would be empty the second time."""
+    if isinstance(source, str) and not Path(source).is_file():
+        return InMemory(read_run(source, settings.encoding, settings.run_columns))
+    return source
 
 
 def _read(source: Any, name: str, settings: RunSet) -> tuple[Run, bool]:
