@@ -77,8 +77,7 @@ def pytest_collection_finish():
 def shared_jvms():
     """Commands in this process share their JVMs. One that runs as a process starts its own."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("lexsieve.engines.lucene.engine.Jvm", SharedJvm)
-        patch.setattr("lexsieve.engines.terrier.engine.Jvm", SharedJvm)
+        patch.setattr("lexsieve.engines.jvm.engine.Jvm", SharedJvm)
         yield
     for jvm in JVMS.values():
         jvm.close()

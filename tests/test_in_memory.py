@@ -19,6 +19,7 @@ from lexsieve.data.readers.pairs.qrels import read_qrels
 from lexsieve.data.readers.pairs.runs import named_runs, read_run
 from lexsieve.data.readers.topics.reader import read_topics
 from lexsieve.data.topics import Topics
+from support import jsonl
 
 
 def named_tuples(rows):
@@ -204,7 +205,7 @@ def test_names_of_runs():
 )
 def test_topics_read_back(given, tmp_path):
     topics = read_topics(given)
-    (tmp_path / "topics").write_text(topics.to_jsonl())
+    (tmp_path / "topics").write_text(jsonl(*topics.rows()))
     assert read_topics(topics) == topics
     again = read_topics(tmp_path / "topics")
     assert (again.queries, again.counts) == (topics.queries, topics.counts)

@@ -11,6 +11,7 @@ from .api.studies import compare as compare
 from .api.studies import demo as demo
 from .api.studies import run as run
 from .api.studies import tune as tune
+from .core.errors import IncompleteGrid as IncompleteGrid
 from .core.errors import InputError as InputError
 from .core.errors import LexsieveError as LexsieveError
 from .corpus.store import Store as Store
@@ -22,6 +23,7 @@ from .engines.base import Engine as Engine
 from .engines.base import Hits as Hits
 from .engines.registry import register_engine as register_engine
 from .engines.settings import EngineSettings as EngineSettings
+from .evaluation.across import effects as effects
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.gate import gate_failures as gate_failures
 from .evaluation.verdict import verdicts as verdicts

@@ -1,5 +1,6 @@
 """The calls that compare runs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -24,6 +25,7 @@ from lexsieve.data.layout import Layout, TopicLayout
 from lexsieve.engines.registry import started
 from lexsieve.engines.settings import Analysis
 from lexsieve.evaluation.decision import Decision
+from lexsieve.experiment.collections import RunOne, incomplete, run_each, studies_of
 from lexsieve.experiment.output import Output
 from lexsieve.experiment.placement import check_apart, local_folder
 from lexsieve.experiment.study import RunSet, Study, TestCollection
@@ -32,8 +34,11 @@ from lexsieve.rewriting.settings import Rewriting
 from lexsieve.tuning.settings import Tuning
 
 if TYPE_CHECKING:
+    from lexsieve.engines.base import Engine
     from lexsieve.evaluation.comparison import Comparison
     from lexsieve.experiment.experiment import Result
+
+Datasets = Annotated[Sequence[str], INPUT.names("One or more ir_datasets ids, instead of files.")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +54,8 @@ class Reporting(Settings):
 class RunArguments(Parallel, Reporting, Study):
     """The arguments of `run`."""
 
+    dataset: Datasets = ()  # type: ignore[assignment]
+
 
 @takes(RunArguments)
 def run(arguments: RunArguments, given: Given) -> "Comparison":
@@ -56,17 +63,47 @@ def run(arguments: RunArguments, given: Given) -> "Comparison":
 
     The runs, indexes, Rewriters and report are written to `out`. Documents, topics and judgements
     may be files, DataFrames, dicts or iterables of rows. `documents` may also be a Study or a study
-    file, which the other arguments then override.
+    file, which the other arguments then override. For several collections, it is a list of study
+    files, or a dict of Studies by name.
     """
-    study = study_of(arguments, given)
-    with started(study) as engines:
+    out, datasets = local_folder(arguments.out), arguments.dataset
+    settings = arguments.part(Study, dataset=next(iter(datasets), None))
+    studies = studies_of(settings, datasets, given) or {"": study_of(settings, given)}
+
+    def run_one(name: str, study: Study, engines: list["Engine"]) -> "Comparison":
         from lexsieve.experiment.experiment import run_study  # while Java starts
 
-        with run_study(
-            study, given, engines, local_folder(arguments.out), arguments.workers
-        ) as result:
+        with run_study(study, given, engines, out / name, arguments.workers, name) as result:
             _write_report(result, arguments)
-    return result.comparison
+        return result.comparison
+
+    if len(studies) > 1:
+        return _run_collections(studies, run_one, out, arguments.pdf)
+    (study,) = studies.values()
+    with started(study) as engines:
+        return run_one("", study, engines)
+
+
+def _run_collections(
+    studies: dict[str, Study], run_one: RunOne, out: Path, pdf: bool
+) -> "Comparison":
+    for study in studies.values():
+        check_apart(out, paths_in(study.documents))
+    with locked(out):
+        output = Output(out)
+        output.check_free()
+        results, failures = run_each(studies, run_one)
+        if not results:
+            raise incomplete(failures, None)
+
+        from lexsieve.evaluation.across import joined
+        from lexsieve.reports.writing import write_overview
+
+        comparison = joined(results, failures)
+        write_overview(comparison, output, pdf)
+    if failures:
+        raise incomplete(failures, comparison)
+    return comparison
 
 
 def _write_report(result: "Result", reporting: Reporting) -> None:

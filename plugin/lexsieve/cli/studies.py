@@ -26,6 +26,7 @@ def run(**given: Any) -> None:
       lexsieve run docs.jsonl --topics topics.tsv --qrels qrels.txt
       lexsieve run --dataset beir/scifact/test --variants FT,NP -m nDCG@10
       lexsieve run lexsieve-out/study.toml --engine lucene,terrier
+      lexsieve run cacm.toml cranfield.toml --model bm25,qld,bm25+rm3 --format latex
     """
     print_results(lexsieve.run, **given)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 from os import PathLike
+from typing import Any
 
 
 class LexsieveError(Exception):
@@ -11,6 +12,18 @@ class LexsieveError(Exception):
 
 class WorkerError(LexsieveError):
     """A process of ours died. The input is sound, so finished work is kept."""
+
+
+class IncompleteGrid(LexsieveError):
+    """Some collections failed, and the others were run to the end.
+
+    Attributes:
+        comparison: The Comparison of the others, or None if there are none.
+    """
+
+    def __init__(self, message: str, comparison: Any = None) -> None:
+        super().__init__(message)
+        self.comparison = comparison
 
 
 class InputError(LexsieveError):

@@ -1,6 +1,5 @@
 """Topics: each one's id and query."""
 
-import json
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,7 +28,3 @@ class Topics:
         if any(count != 1 for count in self.counts.values()):
             return [row | {"count": self.counts.get(row["id"], 1)} for row in rows]
         return rows
-
-    def to_jsonl(self) -> str:
-        """Write the topics as JSON Lines, which `read_topics` reads back."""
-        return "".join(json.dumps(row) + "\n" for row in self.rows())

@@ -16,6 +16,7 @@ from lexsieve.core.timing import seconds_after_first
 from lexsieve.data.ids import trec_id
 from lexsieve.data.size import IndexSize
 from lexsieve.engines.lexicon import Lexicon
+from lexsieve.engines.models import POSITIONS, SDM, Models, parts_of
 from lexsieve.engines.settings import EngineSettings
 from lexsieve.engines.weights import WeightedTerms, lucene_idf
 from lexsieve.io.values import Row
@@ -31,6 +32,8 @@ class Batch:
     descriptors: list[dict[str, str]] | None = None  # with their labels, for a field of their own
     weighted: WeightedTerms | None = None  # of which `contents` is then the delimited form
     rows: list[Row] | None = None  # whole, as they would ship, for an engine that `wants_rows`
+    with_gaps: list[str] | None = None  # `contents` with its dropped words marked, for positions
+    originals: list[str] | None = None  # for an engine that stores raw text
 
     def descriptor_tokens(self) -> list[str]:
         """Each document's descriptors as one text, or nothing if the variant adds none."""
@@ -79,12 +82,14 @@ class Engine(ABC):
     name: ClassVar[str]
     Settings: ClassVar[type[EngineSettings]] = EngineSettings
     # Each ranking model with its parameters' defaults. The first model is the default.
-    models: ClassVar[Mapping[str, Mapping[str, float]]] = {"default": {}}
+    models: ClassVar[Models] = {"default": {}}
     stemmers: ClassVar[Sequence[str]] = ("none",)
     # The model and parameters that score a hit as the sum of its stored frequencies times `idf`.
     # An engine that has them can be given weighted terms.
     weights_model: tuple[str, Mapping[str, float]] | None = None
     is_weighted = False
+    structures: frozenset[str] = frozenset()  # what its indexes hold beside counted terms
+    index_label = ""  # sets its indexes apart from those of the engine's other models
     wants_rows = False
     has_own_analysis = False  # a team's, which gets text as it is written and not in one spelling
     memory_per_byte = 0  # of text, for an engine that holds an index in memory
@@ -113,7 +118,17 @@ class Engine(ABC):
 
     @classmethod
     def find_model(cls, name: str) -> str | None:
-        return next((model for model in cls.models if _plain(model) == _plain(name)), None)
+        """Give the engine's own spelling of a model. An extension alone goes with its default model."""
+        spellings = _plain(name), _plain(f"{next(iter(cls.models))}+{name}")
+        return next((model for model in cls.models if _plain(model) in spellings), None)
+
+    @property
+    def extension(self) -> str:
+        """What its model adds to the weighting model, such as rm3."""
+        return parts_of(self.model)[1]
+
+    def share_indexes(self, rivals: Sequence[Self]) -> None:  # noqa: B027
+        """Make its indexes serve all the models of a study, which are those of `rivals`."""
 
     @abstractmethod
     def build(self, batches: Iterable[Batch], folder: Path) -> IndexSize:
@@ -151,23 +166,35 @@ class Engine(ABC):
         """Give the settings that shape an index, for its key."""
         return self.settings.values(Mark.SEARCH_ONLY) | {"stemmer": self.stemmer}
 
+    def counted(self, size: IndexSize, folder: Path) -> IndexSize:
+        """Give an index's size without the files that only other models read."""
+        return size
+
     def with_parameters(self, **parameters: float) -> Self:
         """The same running engine, ranking with other values."""
         other = copy.copy(self)
         other.parameters = self.parameters | parameters
         return other
 
-    def for_weights(self) -> Self:
-        """Give the same running engine, set up to index and search weighted terms."""
+    def against_weights(self) -> str:
+        """Say why it cannot rank weighted terms, or nothing if it can."""
         if not self.weights_model:
-            raise LexsieveError(
-                f"{self.name} cannot index weighted terms. "
-                "Choose another variant, or another --engine."
-            )
+            return f"{self.name} cannot index weighted terms"
+        return "SDM needs positions, and weighted terms have none" if self.extension == SDM else ""
+
+    def for_weights(self) -> Self:
+        """Give the same running engine, set up to index and search weighted terms.
+
+        They take the place of the weighting model, and any feedback stays.
+        """
+        assert self.weights_model
         other = copy.copy(self)
-        other.is_weighted = True
+        other.is_weighted, other.structures = True, self.structures - {POSITIONS}
         other.model, parameters = self.weights_model
-        other.parameters = dict(parameters)
+        feedback = {name: x for name, x in self.parameters.items() if name.startswith("fb_")}
+        other.parameters = {**parameters, **feedback}
+        if feedback:
+            other.model += "+" + self.model.partition("+")[2]
         return other
 
     def idf(self, frequencies: Array, documents: int) -> Array:
@@ -205,6 +232,9 @@ class Engine(ABC):
     def discard(self, folder: Path) -> None:  # noqa: B027
         """Remove any such part, as the index is about to be replaced."""
 
+    def borrow_from(self, other: "Engine") -> None:  # noqa: B027
+        """Use another engine's process if that suits this one. The other must be closed last."""
+
     def start(self) -> None:  # noqa: B027
         """Begin any slow start-up, which can then overlap with tagging."""
 
@@ -233,4 +263,4 @@ def best_hits(documents: Array, scores: Array, depth: int) -> Hits:
 
 
 def _plain(model: str) -> str:
-    return model.lower().replace("_", "").replace("-", "")
+    return model.lower().replace("_", "").replace("-", "").replace(" ", "")

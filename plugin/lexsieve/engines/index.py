@@ -92,8 +92,8 @@ class Index:
 
         `anew` builds it in any case.
         """
-        version = engine.version() or uuid.uuid4()
-        key = fingerprint(engine.name, version, engine.index_settings(), text_key)
+        version, structures = engine.version() or uuid.uuid4(), sorted(engine.structures)
+        key = fingerprint(engine.name, version, engine.index_settings(), structures, text_key)
         notes: dict[str, Any] = {
             "settings": engine.settings.changed(),
             "rewriter": rewriter,
@@ -182,7 +182,7 @@ def _in_parts(queries: Iterator[tuple[str, str]], depth: int) -> Iterator[dict[s
 
 def _build(engine: Engine, batches: Iterable[Batch], folder: Path) -> tuple[IndexSize, float]:
     """Build the engine's files with the documents' ids beside them, and give their size and its time."""
-    totals = Counter[str]()
+    totals: dict[str, Any] = Counter()
     # The ids wait elsewhere, so that the engine does not count them among its bytes.
     with tempfile.TemporaryFile(dir=folder.parent) as ids:
 

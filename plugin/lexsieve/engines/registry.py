@@ -11,6 +11,7 @@ from lexsieve.core.errors import LexsieveError, unknown
 from lexsieve.core.plugins import Registry
 from lexsieve.core.settings import ENGINE, Given, Settings, declared, option_name
 from lexsieve.engines.lucene.settings import LuceneSettings
+from lexsieve.engines.models import CROSS_VALIDATED, parts_of
 from lexsieve.engines.opensearch.settings import OpenSearchSettings
 from lexsieve.engines.settings import EngineOptions
 
@@ -48,17 +49,24 @@ class _Engines(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class EngineChoice(EngineOptions, OpenSearchSettings, LuceneSettings, _Engines):
-    """One or more engines, and the settings of them all."""
+class _Models(Settings):
+    model: Annotated[
+        Sequence[str],
+        ENGINE.names(
+            "One or more ranking models, such as bm25,qld,bm25+rm3,sdm. "
+            "Each runs on every engine that has it."
+        ),
+    ] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class EngineChoice(EngineOptions, _Models, OpenSearchSettings, LuceneSettings, _Engines):
+    """One or more engines and models, and the settings of them all."""
 
 
 def engines_of(choice: EngineChoice) -> list["Engine"]:
-    """Make the chosen engines. A model or a setting that none of them would use is refused."""
-    names = (name.strip().lower() for names in choice.engine for name in names.split(","))
-    kinds = list(map(_engine_class, dict.fromkeys(names)))
-    if not kinds:
-        raise LexsieveError("no engine. Give --engine.")
-    models = dict(zip(kinds, _models(kinds, choice.model), strict=True))
+    """Make an engine for each chosen pair of engine and model. An unused setting is refused."""
+    pairs = models_of(choice)
     asked = choice.part(EngineChoice, model=None, engine=None, engine_options={}).changed()
     for key, value in choice.engine_options.items():
         name = key.replace("-", "_")
@@ -66,27 +74,67 @@ def engines_of(choice: EngineChoice) -> list["Engine"]:
             raise LexsieveError(
                 f"{option_name(name)} is an option of its own. Take it out of --engine-options."
             )
-    taken = {kind: _own(kind, model, asked) for kind, model in models.items()}
+    taken = {pair: _own(*pair, asked) for pair in pairs}
     for name in asked:
         if not any(name in own for own in taken.values()):
-            owners = " or ".join(f"{kind.name}'s {model}" for kind, model in models.items())
+            owners = " or ".join(f"{kind.name}'s {model}" for kind, model in pairs)
             option = (
                 option_name(name) if name in declared(EngineChoice) else f"--engine-options.{name}"
             )
             raise LexsieveError(
-                f"{owners} has no {name}. Leave out {option}, or choose another --engine."
+                f"{owners} has no {name} to set. Leave out {option}, or choose another --engine or --model."
             )
-    return [kind(kind.Settings(**taken[kind] | {"model": model})) for kind, model in models.items()]
+    engines = [
+        kind(kind.Settings(**taken[kind, model] | {"model": spelling}))
+        for (kind, model), spelling in pairs.items()
+    ]
+    for engine in engines:
+        engine.share_indexes([other for other in engines if other.name == engine.name])
+    return engines
+
+
+def models_of(choice: EngineChoice) -> dict[tuple[type["Engine"], str], str]:
+    """Give each chosen engine with each of the named models that it has, and the user's spelling of it.
+
+    An engine that has none of them takes its default. `terrier:DPH` names a model for one engine.
+    """
+    kinds = list(dict.fromkeys(_engine_class(name.lower()) for name in _split(choice.engine)))
+    if not kinds:
+        raise LexsieveError("no engine. Give --engine.")
+    chosen: dict[type[Engine], dict[str, str]] = {kind: {} for kind in kinds}
+    for name in _split(choice.model):
+        engine, _, spelling = name.replace(" ", "").rpartition(":")
+        own = [kind for kind in kinds if engine.lower() in ("", kind.name)]
+        if not own:
+            raise LexsieveError(f"--model {name} is for {engine}. Add that to --engine.")
+        found = {kind: model for kind in own if (model := kind.find_model(spelling))}
+        if not found:
+            raise unknown("model", spelling, [model for kind in own for model in kind.models])
+        for kind, model in found.items():
+            chosen[kind].setdefault(model, spelling)
+    for kind in (kind for kind in kinds if not chosen[kind]):
+        default = next(iter(kind.models))
+        chosen[kind][default] = default
+    return {(kind, model): name for kind, own in chosen.items() for model, name in own.items()}
 
 
 @contextmanager
-def started(choice: EngineChoice) -> Iterator[list["Engine"]]:
-    """Start the chosen engines, and close them afterwards. Java goes on starting meanwhile."""
+def started(choice: EngineChoice, running: Sequence["Engine"] = ()) -> Iterator[list["Engine"]]:
+    """Start the chosen engines, and close them afterwards. Java goes on starting meanwhile.
+
+    Where they can, they share processes with each other and with the `running` ones.
+    """
     with ExitStack() as stack:
         engines = [stack.enter_context(engine) for engine in engines_of(choice)]
-        for engine in engines:
+        for place, engine in enumerate(engines):
+            for other in [*running, *engines[:place]]:
+                engine.borrow_from(other)
             engine.start()
         yield engines
+
+
+def _split(names: Sequence[str]) -> list[str]:
+    return [name.strip() for each in names for name in each.split(",") if name.strip()]
 
 
 def _engine_class(name: str) -> type["Engine"]:
@@ -98,27 +146,11 @@ def _engine_class(name: str) -> type["Engine"]:
     return kind
 
 
-def _models(kinds: Sequence[type["Engine"]], named: str | None) -> list[str]:
-    """Give each engine the first of the named models that it has, or else its default."""
-    names = [name.strip() for name in named.split(",")] if named else []
-    chosen = [
-        next(filter(None, map(kind.find_model, names)), next(iter(kind.models))) for kind in kinds
-    ]
-    for name in names:
-        found = [kind.find_model(name) for kind in kinds]
-        if not any(found):
-            raise unknown("model", name, [model for kind in kinds for model in kind.models])
-        if not any(model == own for model, own in zip(found, chosen, strict=True)):
-            raise LexsieveError(
-                f"each engine runs one --model, so {name} would not be run. Leave it out."
-            )
-    return chosen
-
-
 def _own(kind: type["Engine"], model: str, asked: Given) -> dict[str, Any]:
     """Pick the settings that an engine has, without the parameters of its other models."""
     parameters = {name for each in kind.models.values() for name in each}
-    of_other_models = parameters - set(kind.models.get(model, ()))
+    is_learnt = parts_of(model)[1] == CROSS_VALIDATED
+    of_other_models = parameters - set(() if is_learnt else kind.models.get(model, ()))
     own = {}
     for name, setting in declared(kind.Settings).items():
         if name in asked and name not in of_other_models:

@@ -55,13 +55,7 @@ class Analysis(Settings):
 class EngineSettings(Analysis):
     """What every engine can be asked. An engine with more settings has a subclass."""
 
-    model: Annotated[
-        str | None,
-        ENGINE(
-            "The ranking model, or one for each engine, such as bm25, qld, DPH or lnc.ltc.", "NAME"
-        ),
-        Mark.SEARCH_ONLY,
-    ] = None
+    model: Annotated[str | None, Mark.SEARCH_ONLY] = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 from ir_measures import Measure, SumAgg
 
 from lexsieve.core.arrays import Array
-from lexsieve.core.errors import unknown
+from lexsieve.core.errors import LexsieveError, unknown
 from lexsieve.evaluation.decision import Decision
 from lexsieve.evaluation.evaluator import Scored
 from lexsieve.evaluation.measure_names import parse_measure
@@ -77,6 +78,10 @@ class Comparison:
         decision: The measures, tests and margins of the comparison.
         queries: Each topic's query, where it is known.
         weights: How often each topic was asked, if they come from a log. Means and tests follow them.
+        not_run: The cells of a study's grid that cannot run, each with the reason.
+        collections: With several collections, each one's own Comparison. A run's values are then
+            those of its own collection's topics.
+        failed: The collections that gave no result, each with the cause.
     """
 
     runs: dict[str, Scored]  # the first of each group is its baseline
@@ -90,6 +95,16 @@ class Comparison:
     has_verdict: bool = True  # False where size is not the question
     weights: Array | None = None
     agreements: list[Agreement] = field(default_factory=list)
+    not_run: dict[str, str] = field(default_factory=dict)
+    collections: dict[str, "Comparison"] = field(default_factory=dict)
+    failed: dict[str, str] = field(default_factory=dict)
+
+    def of(self, run: str) -> "Comparison":
+        """Give the Comparison that has this run's topics: that of its collection, or this one."""
+        return self.collections.get(run.partition("/")[0], self)
+
+    def queries_of(self, run: str) -> dict[str, str]:
+        return self.runs[run].queries or self.of(run).queries
 
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(self.runs)} over {len(self.topics)} topics>"
@@ -98,10 +113,13 @@ class Comparison:
     def is_about_traffic(self) -> bool:
         """Whether the topics are a log, so that the share with no hits is worth a column."""
         has_limit = self.decision.max_no_hits is not None
-        return has_limit or self.weights is not None or not self.decision.judged
+        has_weights = any(self.of(run).weights is not None for run in self.runs)
+        return has_limit or has_weights or not self.decision.judged
 
     def values(self, run: str, measure: str | Measure) -> Array:
         """Give a run's values in the order of `topics`. NaN marks a topic that the measure leaves out."""
+        if run in self.not_run:
+            raise LexsieveError(f"{run} was not run: {self.not_run[run]}.")
         if run not in self.runs:
             raise unknown("run", run, self.runs)
         values = self.runs[run].values
@@ -111,13 +129,13 @@ class Comparison:
 
     def by_topic(self, run: str, measure: str | Measure) -> dict[str, float]:
         """Give a run's value for each topic that the measure does not leave out."""
-        pairs = zip(self.topics, self.values(run, measure).tolist(), strict=True)
+        pairs = zip(self.of(run).topics, self.values(run, measure).tolist(), strict=True)
         return {topic: value for topic, value in pairs if not np.isnan(value)}
 
     def mean(self, run: str, measure: str | Measure) -> float:
         """Give a run's mean over the topics. As in trec_eval, counts such as NumRet are summed instead."""
         aggregator = parse_measure(measure).aggregator()
-        weights = None if isinstance(aggregator, SumAgg) else self.weights
+        weights = None if isinstance(aggregator, SumAgg) else self.of(run).weights
         values, weights = Sample.of(self.values(run, measure), weights)
         # The aggregator knows no weights, so each value is scaled by its own over the mean weight.
         for value in (values * weights / (weights.mean() if len(weights) else 1)).tolist():
@@ -191,7 +209,7 @@ class Comparison:
                         run: (self.values(run, measure), self.values(baseline, measure))
                         for run in family
                     }
-                    found |= self._tested(pairs, measure)
+                    found |= self._tested(pairs, measure, self.of(baseline).weights)
             self._changes[measure] = {run: found[run] for run in self.runs if run in found}
         return self._changes[measure]
 
@@ -209,15 +227,15 @@ class Comparison:
             )
             for control in self.controls.get(run, ())
         }
-        return self._tested(pairs, parse_measure(measure))
+        return self._tested(pairs, parse_measure(measure), self.of(run).weights)
 
     def _tested(
-        self, pairs: Mapping[Key, tuple[Array, Array]], measure: Measure
+        self, pairs: Mapping[Key, tuple[Array, Array]], measure: Measure, weights: Array | None
     ) -> dict[Key, Change]:
         """Test one family of pairs of values: a run's, and those that it is set against."""
         decision = self.decision
         by_key = {
-            key: Sample.of((new - old).round(DECIMALS), self.weights)
+            key: Sample.of((new - old).round(DECIMALS), weights)
             for key, (new, old) in pairs.items()
         }
         p_values = np.array([p_value(decision.test, each) for each in by_key.values()])
@@ -242,16 +260,16 @@ class Comparison:
         return Tally(int((own & ~shared).sum()), int((own & shared).sum()))
 
     def without_hits(self, run: str) -> list[str]:
-        return [self.topics[number] for number in np.flatnonzero(self.runs[run].hits == 0)]
+        return list(compress(self.of(run).topics, self.runs[run].hits == 0))
 
     def no_hits(self, run: str) -> float:
         """Give the share of the traffic, or else of the topics, for which a run finds nothing."""
-        return float(np.average(self.runs[run].hits == 0, weights=self.weights))
+        return float(np.average(self.runs[run].hits == 0, weights=self.of(run).weights))
 
     def lost(self, run: str) -> list[str]:
         """The topics that have hits in the baseline, and none in this run."""
         before, after = (self.runs[name].hits for name in (self.baseline(run), run))
-        return [self.topics[number] for number in np.flatnonzero((before > 0) & (after == 0))]
+        return list(compress(self.of(run).topics, (before > 0) & (after == 0)))
 
     def dfi_details(self, run: str) -> dict[str, dict[str, float]]:
         """Give the median, wins and ties that the categories paper prints beside each DFI."""
@@ -272,7 +290,7 @@ class Comparison:
             {"run": name, "topic": topic, "hits": int(run.hits[number])}
             | {str(measure): float(run.values[measure][number]) for measure in self.decision.shown}
             for name, run in self.runs.items()
-            for number, topic in enumerate(self.topics)
+            for number, topic in enumerate(self.of(name).topics)
         ]
 
     def _summary(self, name: str) -> dict[str, Any]:
@@ -294,7 +312,10 @@ class Comparison:
         for measure in self.decision.shown:
             if change := self.changes(measure).get(run):
                 details |= {f"{measure} {key}": value for key, value in vars(change).items()}
-        return details | ({"scoring": scoring} if (scoring := self.runs[run].scoring) else {})
+        scored = self.runs[run]
+        origin = {"collection": run.partition("/")[0]} if self.collections else {}
+        origin |= {"engine": scored.engine, "scoring": scored.scoring} if scored.engine else {}
+        return details | origin
 
     def to_dataframe(self, by_topic: bool = False) -> "pd.DataFrame":
         """Give the columns of the CSV in pandas: a row for each run, or for each run and topic."""

@@ -38,9 +38,11 @@ class Scored:
     has_judged_hits: bool
     size: IndexSize | None = None
     cost: Cost | None = None
-    group: str = ""  # in a study, one set-up of one engine
+    group: str = ""  # in a study, the dimensions of its name before the variant
     baseline: str = ""  # the run that it is compared with, if that is not simply its group's first
-    scoring: str = ""  # how a study's engine ranked it
+    engine: str = ""
+    scoring: str = ""  # how that engine ranked it
+    queries: dict[str, str] | None = None  # by topic, where the runs of a study differ in them
     is_weighted: bool = False  # by stored weights
 
     @property

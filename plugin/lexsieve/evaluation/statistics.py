@@ -1,8 +1,8 @@
-"""Paired tests and intervals over topics."""
+"""Paired tests and intervals over topics, and over collections."""
 
 import math
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -83,6 +83,15 @@ class Summary(NamedTuple):
         half = float(stdtrit(self.size - 1, 1 - alpha / 2)) * self.standard_error
         return self.mean - half, self.mean + half
 
+    def t_test(self) -> float:
+        """Give the two-sided p of a mean of zero."""
+        from scipy.special import stdtr
+
+        if not self.mean:
+            return 1.0
+        t = abs(self.mean) / self.standard_error if self.variance else math.inf
+        return max(float(2 * stdtr(self.size - 1, -t)), sys.float_info.min)
+
     def cautious_interval(self, worth: float, alpha: float) -> tuple[float, float]:
         """The t interval after adding one topic that loses `worth`, and one that gains it.
 
@@ -93,6 +102,20 @@ class Summary(NamedTuple):
         mean = self.size * self.mean / size
         squares = self.size * (self.variance + self.mean**2) + 2 * worth**2
         return Summary(size, mean, squares / size - mean**2).t_interval(alpha)
+
+
+def over_collections(samples: Sequence[Sample]) -> Summary:
+    """Summarise the mean differences of several collections, as a sample of collections.
+
+    A few means can lie close together by chance. So their variance is taken to be at least what
+    the choice of topics alone would give them. One topic says nothing of that, and counts as sure
+    only to its own size.
+    """
+    count = len(samples)
+    means = np.array([sample.mean for sample in samples])
+    errors = [each.summary().standard_error if each.size >= 2 else each.mean for each in samples]
+    variance = max(means.var(ddof=1), np.square(errors).mean())
+    return Summary(count, float(means.mean()), float(variance) * (count - 1) / count)
 
 
 def topics_to_settle(summary: Summary, worth: float, alpha: float) -> int | None:
@@ -109,12 +132,9 @@ def _are_equal(differences: Array) -> bool:
 
 
 def _t_test(differences: Sample) -> float:
-    from scipy.special import stdtr
-
     if _are_equal(differences.values):  # t is undefined, so only their signs can be tested
         return float(2 * 0.5**differences.size)
-    summary = differences.summary()
-    return float(2 * stdtr(summary.size - 1, -abs(summary.mean) / summary.standard_error))
+    return differences.summary().t_test()
 
 
 def _wilcoxon(differences: Sample) -> float:

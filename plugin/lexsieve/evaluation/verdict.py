@@ -81,9 +81,10 @@ def _standing(comparison: Comparison, run: str, alpha: float) -> tuple[Standing,
     # The tolerance is taken topic by topic, so that the baseline's own error counts too.
     slack = (values - baseline) * direction(measure) + tolerance * baseline
     # A baseline that finds nothing is no standard.
-    if not Sample.of(baseline, comparison.weights).mean > 0:
+    weights = comparison.of(run).weights
+    if not Sample.of(baseline, weights).mean > 0:
         return Standing.CANT_TELL, None
-    summary, worth = Sample.of(slack, comparison.weights).summary(), topic_worth(values, baseline)
+    summary, worth = Sample.of(slack, weights).summary(), topic_worth(values, baseline)
     low, high = summary.cautious_interval(worth, alpha)
     if low >= 0:
         return Standing.AS_GOOD, None
@@ -104,6 +105,7 @@ def is_underjudged(comparison: Comparison, run: str) -> bool:
     baseline = comparison.runs[comparison.baseline(run)].unjudged
     # Judgements that list only relevant documents, and few of the baseline's, do not record
     # what was looked at: there "unjudged" is just another name for "not relevant".
-    if not comparison.decision.judged or (comparison.only_relevant_judged and baseline > 0.5):
+    is_sparse = comparison.of(run).only_relevant_judged and baseline > 0.5
+    if is_sparse or not comparison.decision.judged:
         return False
     return comparison.runs[run].unjudged - baseline >= UNJUDGED_GAP

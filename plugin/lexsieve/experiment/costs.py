@@ -39,9 +39,9 @@ def score_with_costs(runner: Runner, cells: Sequence[Cell], topics: TopicSet) ->
 
 def _query_seconds(runner: Runner, cells: Sequence[Cell], topics: TopicSet) -> list[Array]:
     """Give each cell's time for each query of a sample, as the median of several rounds."""
-    asked = _sample(topics)
+    samples = [_sample(topics.under(cell.labels.topic_fields)) for cell in cells]
     folders = [runner.index(cell).folder for cell in cells]
-    queries = [cell.queries(list(asked)) for cell in cells]
+    queries = [cell.queries(list(asked)) for cell, asked in zip(cells, samples, strict=True)]
     rounds: list[list[list[float]]] = [[] for _ in cells]
     order = list(range(len(cells)))
     with progress("Timing the queries", WARMING_ROUNDS + TIMED_ROUNDS) as advance:
@@ -51,7 +51,9 @@ def _query_seconds(runner: Runner, cells: Sequence[Cell], topics: TopicSet) -> l
             order.reverse()  # so that a drift of the machine favours no cell
             advance(1)
     medians = (np.median(own[WARMING_ROUNDS:], axis=0) for own in rounds)
-    return [np.repeat(each, list(asked.values())) for each in medians]
+    return [
+        np.repeat(each, list(asked.values())) for each, asked in zip(medians, samples, strict=True)
+    ]
 
 
 def _sample(topics: TopicSet) -> Counter[str]:

@@ -23,6 +23,7 @@ from lexsieve.evaluation.gate import check_gate_has_rival
 from lexsieve.evaluation.grades import check_grades
 from lexsieve.experiment.agreement import agreements
 from lexsieve.experiment.costs import score_with_costs
+from lexsieve.experiment.cross_validation import MIN_TOPICS
 from lexsieve.experiment.documents import check_corpus, open_corpus
 from lexsieve.experiment.fitted import fitted_note
 from lexsieve.experiment.grid import Cell, cells_of, setups_of, variants_of
@@ -75,6 +76,7 @@ class Experiment:
     output: Output
     runner: Runner
     cache: Cache
+    not_run: dict[str, str]  # the cells that cannot run, each with the reason
 
     def cell(self, variant: Variant, **changes: Any) -> Cell:
         """Make one more fitted cell on the first engine, with any changes to the study."""
@@ -107,6 +109,7 @@ class Experiment:
             note=" ".join(filter(None, [note, *causes(self.cells)])),
             weights=self.topics.weights,
             agreements=agreements(self.cells, self.output.folder, list(queries)),
+            not_run=self.not_run,
         )
         rewriting = [cell for cell in self.cells if not cell.is_live]
         save_rewriters(rewriting, self.output)
@@ -117,14 +120,18 @@ class Experiment:
 
 @contextmanager
 def run_study(
-    study: Study, given: Given, engines: list[Engine], out: Path, workers: Workers
+    study: Study, given: Given, engines: list[Engine], out: Path, workers: Workers, name: str = ""
 ) -> Iterator[Result]:
-    """Score every cell of a study. Its folder is held until the block ends."""
+    """Score every cell of a study. Its folder is held until the block ends.
+
+    `name` is that of its collection, where there are others.
+    """
     setups = max(len(study.mapping), 1) * max(len(study.query_template), 1)
     check_gate_has_rival(study, setups * len(variants_of(study)))
     check_keeps_fitted(study, out)
     with prepared(study, given, engines, out, workers) as experiment:
         runner, cells, topics = experiment.runner, experiment.cells, experiment.topics
+        runner.collection = name
         scored = (
             score_with_costs(runner, cells, topics) if study.latency else runner.score_all(cells)
         )
@@ -151,7 +158,7 @@ def prepared(
         raise LexsieveError(
             "give either documents, with --topics and --qrels, or --dataset, or --from-index."
         )
-    setups = setups_of(engines)
+    setups = setups_of(engines, study.topic_forms)
     set_up = list(setups.values())
     as_read = replace(
         study, text_fields=study.text_fields or default_text_fields(set_up, study.rewrite_fields)
@@ -159,7 +166,8 @@ def prepared(
     dataset = Dataset(study.dataset) if study.dataset else None
     topics = TopicSet.of(study, dataset)
     decision = _decision(study, topics)
-    cells = cells_of(as_read, setups, decision.judged)
+    cells, not_run = cells_of(as_read, setups, decision.judged)
+    _check_folds(cells, topics)
     refuse_unused(given, unused_in_study(study, cells, decision.judged))
     live = live_index(set_up)
     wants_rows = any(engine.wants_rows for engine in set_up)
@@ -190,11 +198,23 @@ def prepared(
             as_shipped(cell, corpus.stored().manifest.fields, output, rows_key) for cell in cells
         ]
         runner = Runner(corpus, topics, decision, output)
-        yield Experiment(study, decision, corpus, topics, engines, cells, output, runner, cache)
+        yield Experiment(
+            study, decision, corpus, topics, engines, cells, output, runner, cache, not_run
+        )
 
 
 def _files_of(cell: Cell) -> list[str]:
-    return [cell.index, cell.run_file, *ship_files(cell)]
+    folds = [cell.folds_file] if cell.is_cross_validated else []
+    return [cell.index, cell.run_file, *folds, *ship_files(cell)]
+
+
+def _check_folds(cells: Sequence[Cell], topics: TopicSet) -> None:
+    judged = len(topics.queries) if topics.qrels else 0
+    if judged < MIN_TOPICS and any(cell.is_cross_validated for cell in cells):
+        raise LexsieveError(
+            f"cross-validation needs {MIN_TOPICS} judged topics, and there are {judged}. "
+            "Judge more, or choose another --model."
+        )
 
 
 def _decision(study: Study, topics: TopicSet) -> Decision:
@@ -223,6 +243,7 @@ def _setting(
     shared = (
         corpus.stored().key,
         topics.queries,
+        topics.forms,
         decision.depth,
         study.rewrite_fields,
         study.keep_spelling,

@@ -1,16 +1,19 @@
-"""The cells of an experiment: each variant on each set-up of each engine."""
+"""The cells of an experiment: each variant under each model and set-up of each engine."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.settings import Mark, declared
+from lexsieve.data.ids import trec_id
 from lexsieve.engines.base import Engine, RewrittenQuery
+from lexsieve.engines.models import CROSS_VALIDATED
 from lexsieve.engines.settings import Analysis
 from lexsieve.evaluation.comparison import Control
-from lexsieve.experiment.study import DEFAULT_VARIANTS, Study
+from lexsieve.experiment.study import Study
 from lexsieve.rewriting.expression import ALL_TEXT, Variant
 from lexsieve.rewriting.operator import Operator
 from lexsieve.rewriting.operators import named_operators
@@ -26,8 +29,10 @@ class Labels(NamedTuple):
     """The dimensions of a group of runs. Each is empty unless it varies within the study."""
 
     engine: str = ""
+    model: str = ""
     mapping: str = ""
     template: str = ""
+    topic_fields: str = ""
 
 
 Setups = dict[Labels, Engine]
@@ -102,23 +107,40 @@ class Cell:
 
     def name_of(self, variant: Variant) -> str:
         """Give the name of a variant's run in this cell's group."""
-        return f"{self.group}/{variant}".lstrip("/")
+        return _run_name(self.labels, variant)
 
     @property
     def place(self) -> str:
-        """Its path inside each of the output's folders."""
-        return Path(self.group, self.rewriter.expression.file_name).as_posix()
+        """The path of what it would ship, which is the same under every model and topic field."""
+        labels = self.labels._replace(model="", topic_fields="")
+        return Path(*labels, self.rewriter.expression.file_name).as_posix()
 
     @property
     def index(self) -> str:
-        """Its index's path. Full text has the same index under every template."""
+        """Its index's path. Full text also has the same index under every template."""
         variant = self.rewriter.expression
-        labels = self.labels._replace(template="") if variant == ALL_TEXT else self.labels
+        labels = self.labels._replace(model=self.engine.index_label, topic_fields="")
+        labels = labels._replace(template="") if variant == ALL_TEXT else labels
         return Path("indexes", *labels, variant.file_name).as_posix()
 
     @property
     def run_file(self) -> str:
-        return f"runs/{self.place}.run"
+        return Path("runs", self.group, f"{self.rewriter.expression.file_name}.run").as_posix()
+
+    @property
+    def folds_file(self) -> str:
+        """Where a cross-validated run keeps the parameters of its folds."""
+        return self.run_file.removesuffix(".run") + ".folds.json"
+
+    @property
+    def is_cross_validated(self) -> bool:
+        return self.engine.extension == CROSS_VALIDATED
+
+    def tag(self, collection: str) -> str:
+        """Name it in its run file, with its engine and model whether or not those vary."""
+        model = self.labels.model or self.engine.settings.model or self.engine.model
+        labels = self.labels._replace(engine=self.engine.name, model=model)
+        return trec_id("/".join(filter(None, [collection, *labels, str(self.rewriter.expression)])))
 
     def controls(self) -> list[Control]:
         return [
@@ -127,55 +149,75 @@ class Cell:
         ]
 
 
-def cells_of(study: Study, setups: Setups, judged: bool) -> list[Cell]:
-    """List a study's cells, group by group. Each group's baseline comes first, and controls last.
+def cells_of(study: Study, setups: Setups, judged: bool) -> tuple[list[Cell], dict[str, str]]:
+    """List a study's cells, group by group, and say by name why any others cannot run.
 
-    An engine's later set-ups are compared with its first: each one's baseline, or without
-    judgements all of its runs, as their scores are then shares of one run's top tens.
+    Each group's baseline comes first, and controls last. A team's later set-ups are compared with
+    its first: each one's baseline, or without judgements all of its runs, as their scores are then
+    shares of one run's top tens.
     """
     cells: list[Cell] = []
-    firsts: dict[str, str] = {}
+    not_run: dict[str, str] = {}
+    firsts: dict[Labels, str] = {}
     for labels, engine in setups.items():
-        # Another mapping cannot change the live index, so that is searched once for each template.
-        has_live = any(cell.is_live and cell.labels.template == labels.template for cell in cells)
-        variants = _variants_on(engine, study, has_live)
+        # Another mapping cannot change the live index, so that is searched under the first only.
+        elsewhere = {cell.labels._replace(mapping=labels.mapping) for cell in cells if cell.is_live}
+        variants = _variants_on(engine, study, has_live=labels in elsewhere)
+        obstacles = _obstacles(engine, list(variants))
+        not_run |= {_run_name(labels, variant): why for variant, why in obstacles.items()}
         group = [
             replace(Cell.of(study, engine, variant), labels=labels, is_control=is_control)
             for variant, is_control in variants.items()
+            if variant not in obstacles
         ]
         for cell in group:
-            first = firsts.setdefault(engine.name, cell.name)
+            first = firsts.setdefault(labels._replace(mapping="", template=""), cell.name)
             is_across = cell is group[0] or not judged
             cells.append(replace(cell, baseline=first if is_across else group[0].name))
     asked = (variant for variant in variants_of(study) if variant.is_live)
     if (live := next(asked, None)) and not study.from_index:
         raise LexsieveError(f"{live} is a team's own index. Name it with --from-index.")
-    return cells
+    if not_run and not cells:
+        name, why = next(iter(not_run.items()))
+        raise LexsieveError(f"{name} cannot run: {why}. Choose another variant, model or engine.")
+    return cells, not_run
 
 
 def _variants_on(engine: Engine, study: Study, has_live: bool) -> dict[Variant, bool]:
-    """List an engine's variants, each with whether it is only a control.
-
-    The default study leaves out the weighted variants where an engine cannot take them.
-    """
+    """List an engine's variants, each with whether it is only a control."""
     asked, controls = variants_of(study), []
     for variant in asked if study.controls else ():
         controls += [each for variants in _controls_of(variant).values() for each in variants]
     return {
         variant: variant not in asked
         for variant in asked + controls
-        if engine.weights_model or not variant.is_weighted or study.variants != DEFAULT_VARIANTS
         if not variant.is_live or (engine.wants_rows and not has_live)
     }
 
 
-def setups_of(engines: Sequence[Engine]) -> Setups:
-    """Give each set-up of each engine under its labels. An engine's name is one only among several."""
-    return {
-        Labels(engine.name if len(engines) > 1 else "", *labels): setup
-        for engine in engines
-        for labels, setup in engine.setups().items()
-    }
+def _obstacles(engine: Engine, variants: Sequence[Variant]) -> dict[Variant, str]:
+    """Say why any of a group's variants cannot run. None can if the first, its baseline, cannot."""
+    why = engine.against_weights()
+    found = {variant: why for variant in variants if why and variant.is_weighted}
+    if variants and variants[0] in found:
+        return dict.fromkeys(variants, f"the baseline, {variants[0]}, cannot run there") | found
+    return found
+
+
+def _run_name(labels: Labels, variant: Variant) -> str:
+    return "/".join(filter(None, [*labels, str(variant)]))
+
+
+def setups_of(engines: Sequence[Engine], topic_forms: Iterable[str]) -> Setups:
+    """Give the engine of each group of runs, under the labels of the dimensions that vary."""
+    kinds = {engine.name for engine in engines}
+    setups = {}
+    for engine in engines:
+        name = engine.name if len(kinds) > 1 else ""
+        model = (engine.settings.model or engine.model) if len(engines) > len(kinds) else ""
+        for (labels, setup), form in product(engine.setups().items(), topic_forms):
+            setups[Labels(name, model, *labels)._replace(topic_fields=form)] = setup
+    return setups
 
 
 def variants_of(study: Study) -> list[Variant]:

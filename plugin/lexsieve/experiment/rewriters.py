@@ -27,6 +27,7 @@ REWRITERS = "rewriters"
 class Entry(msgspec.Struct):
     engine: str
     variant: str
+    group: str  # as in its run's name
     place: str
     is_asked_for: bool  # by the latest study, and not only as a control
 
@@ -41,7 +42,7 @@ def save_rewriters(cells: Sequence[Cell], output: Output) -> None:
     """Save the cells' Rewriters. Those of an earlier study stay for as long as its runs do."""
     folder = output.folder / REWRITERS
     entries = [
-        Entry(cell.engine.name, cell.rewriter.variant, cell.place, not cell.is_control)
+        Entry(cell.engine.name, cell.rewriter.variant, cell.group, cell.place, not cell.is_control)
         for cell in cells
     ]
     if RewritersManifest.is_in(folder):
@@ -51,8 +52,8 @@ def save_rewriters(cells: Sequence[Cell], output: Output) -> None:
                 entries.append(msgspec.structs.replace(entry, is_asked_for=False))
             elif (folder / entry.place).resolve().is_relative_to(folder.resolve()):
                 delete_rewriter(folder / entry.place)
-    for cell in cells:
-        cell.rewriter.save(folder / cell.place)
+    for place, cell in {cell.place: cell for cell in cells}.items():
+        cell.rewriter.save(folder / place)
     RewritersManifest(setting=output.setting, entries=entries).write(folder)
 
 
@@ -92,11 +93,11 @@ def _chosen(folder: Path, settings: Given, usual: str, layout: Given) -> Rewrite
         raise unknown("engine of this study", engine, engines)
     # A run's name, such as b/NP, chooses among the engine's set-ups.
     wanted, _, named = (settings.get("variant") or "").rpartition("/")
-    groups = dict.fromkeys(_group(entry) for entry in entries)
-    group = wanted or next(_group(entry) for entry in entries if entry.engine == engine)
+    groups = dict.fromkeys(entry.group for entry in entries)
+    group = wanted or next(entry.group for entry in entries if entry.engine == engine)
     if group not in groups:
         raise unknown("set-up of this study", group, groups)
-    own = {entry.variant: entry for entry in entries if _group(entry) == group}
+    own = {entry.variant: entry for entry in entries if entry.group == group}
     asked_for = [name for name in own if own[name].is_asked_for]
     named = named or (usual if usual in asked_for else "")
     variant = only_variant([named] if named else asked_for)
@@ -105,10 +106,6 @@ def _chosen(folder: Path, settings: Given, usual: str, layout: Given) -> Rewrite
     return _derived(
         variant, [load_rewriter(folder / entry.place, **layout) for entry in own.values()]
     )
-
-
-def _group(entry: Entry) -> str:
-    return entry.place.rpartition("/")[0]
 
 
 def _derived(variant: str, measured: list[Rewriter]) -> Rewriter:

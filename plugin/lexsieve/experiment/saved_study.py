@@ -4,6 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from lexsieve.core.errors import InputError, LexsieveError
 from lexsieve.core.inputs import InMemory
 from lexsieve.corpus.corpus import Corpus
@@ -73,8 +75,12 @@ def _copies_of_inputs(
         has_rows = study.mapping or study.query_template
         changes["documents"] = output.folder / ROWS if has_rows else corpus.stored().folder
     if _in_memory(study.topics):
-        output.write(TOPICS, Topics(topics.queries, counts=topics.counts).to_jsonl())
-        changes |= TopicLayout().values() | {"topics": output.folder / TOPICS}
+        columns = {label.replace("+", "_"): each for label, each in topics.forms.items() if label}
+        rows = Topics(topics.queries, counts=topics.counts).rows()
+        with_forms = (row | {name: columns[name][row["id"]] for name in columns} for row in rows)
+        output.write(TOPICS, msgspec.json.Encoder().encode_lines(with_forms))
+        changes |= TopicLayout().values()
+        changes |= {"topics": output.folder / TOPICS, "compare_topic_fields": list(columns)}
     if _in_memory(study.qrels) and topics.qrels:
         output.write(QRELS, topics.qrels.to_trec())
         changes |= QrelsLayout().values() | {"qrels": output.folder / QRELS}

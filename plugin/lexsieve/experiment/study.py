@@ -21,7 +21,7 @@ class TestCollection(Tagging, QrelsLayout, TopicLayout, Layout):
     """Documents, topics and judgements."""
 
     documents: Annotated[
-        Files, INPUT("Files, folders, a tagged store, or a study file.", "DOCS")
+        Files, INPUT("Files, folders, a tagged store, or study files.", "DOCS")
     ] = field(default=(), kw_only=False)
     topics: Annotated[
         Files, INPUT("The topics, or a query log. Repeat it for more files.", "FILE")
@@ -46,12 +46,29 @@ class Study(EngineChoice, Decision, Rewriting, TestCollection):
             f"The variants, baseline first. The default is {','.join(DEFAULT_VARIANTS)}.", "A,B"
         ),
     ] = DEFAULT_VARIANTS
+    compare_topic_fields: Annotated[
+        Sequence[str],
+        INPUT.names(
+            "Run the topics once for each of these fields or sums, as in title,title+desc."
+        ),
+    ] = ()
     controls: Annotated[
         bool, VARIANTS("Test each reduced variant against pruning and chance at the same size.")
     ] = False
     latency: Annotated[bool, MEASURES("Time the indexing and the queries of each variant.")] = False
     query_variant: QueryVariant = None
     fitted: Annotated[bool, VARIANTS("Whether tune chose these settings."), Mark.NOT_TYPED] = False
+
+    @property
+    def topic_forms(self) -> dict[str, Sequence[str]]:
+        """Each set of topic fields that is run, under its label. A lone one needs no label."""
+        forms: dict[str, Sequence[str]] = {
+            "+".join(fields): fields
+            for each in self.compare_topic_fields
+            for form in each.split(",")
+            if (fields := form.replace("+", " ").split())
+        }
+        return forms if len(forms) > 1 else {"": next(iter(forms.values()), self.topic_fields)}
 
     def query_variant_for(self, is_weighted: bool) -> str | None:
         """Give a variant's query variant. The one that tune chose goes only with its weights."""

@@ -1,5 +1,6 @@
 """A study's topics and judgements, lined up with each other and with the documents."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -15,6 +16,7 @@ from lexsieve.data.qrels import Qrels
 from lexsieve.data.readers.datasets import Dataset
 from lexsieve.data.readers.pairs.qrels import read_qrels
 from lexsieve.data.readers.topics.reader import read_topics
+from lexsieve.data.topics import Topics
 from lexsieve.evaluation.matching import aligned_ids, judged_queries, possibly_judged
 from lexsieve.evaluation.statistics import traffic
 from lexsieve.experiment.study import Study
@@ -26,26 +28,41 @@ class TopicSet:
     qrels: Qrels | None
     own_ids: tuple[str, ...] = ()  # the topics that are documents, and must not find themselves
     counts: dict[str, float] = field(default_factory=dict)  # how often each was asked
+    forms: dict[str, dict[str, str]] = field(
+        default_factory=dict
+    )  # queries, by their fields' label
 
     @classmethod
     def of(cls, study: Study, dataset: Dataset | None) -> Self:
         """Read the topics, keeping those that have judgements if any do."""
-        if study.topics:
-            topics = read_topics(study.topics, **study.part(TopicLayout).values())
-        elif dataset:
-            topics = dataset.topics(study.topic_fields, study.clean_topics)
-        else:
-            raise LexsieveError("a study needs topics. Give --topics.")
+        forms = {
+            label: _read(study, dataset, fields) for label, fields in study.topic_forms.items()
+        }
+        topics, *others = forms.values()
+        if any(list(other.queries) != list(topics.queries) for other in others):
+            raise LexsieveError(
+                "--compare-topic-fields needs the same topics under each field. Give the topics ids."
+            )
         qrels = None
         if study.qrels:
             qrels = read_qrels(study.qrels, study.encoding, study.qrels_columns)
         elif dataset and dataset.has_qrels:
             qrels = dataset.qrels()
         if qrels:
-            topics, qrels = judged_queries(topics, qrels, study.max_no_hits is not None)
+            needs_all = study.max_no_hits is not None
+            judged = {
+                label: judged_queries(each, qrels, needs_all) for label, each in forms.items()
+            }
+            forms = {label: own for label, (own, _) in judged.items()}
+            topics, qrels = next(iter(judged.values()))
         else:
             log.warning("Without --qrels, variants are only compared with the baseline's top tens.")
-        return cls(topics.queries, qrels, counts=topics.counts)
+        by_label = {label: each.queries for label, each in forms.items()}
+        return cls(topics.queries, qrels, counts=topics.counts, forms=by_label)
+
+    def under(self, label: str) -> Self:
+        """Give the same topics with the queries of other fields."""
+        return replace(self, queries={topic: self.forms[label][topic] for topic in self.queries})
 
     @property
     def weights(self) -> Array | None:
@@ -86,6 +103,14 @@ class TopicSet:
                 len(found),
             )
         return found
+
+
+def _read(study: Study, dataset: Dataset | None, fields: Sequence[str]) -> Topics:
+    if study.topics:
+        return read_topics(study.topics, **study.part(TopicLayout, topic_fields=fields).values())
+    if dataset:
+        return dataset.topics(fields, study.clean_topics)
+    raise LexsieveError("a study needs topics. Give --topics.")
 
 
 def _against_collection(qrels: Qrels, store: Store, study: Study) -> Qrels:

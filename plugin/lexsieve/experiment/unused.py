@@ -24,6 +24,7 @@ def unused_in_study(study: Study, cells: Sequence[Cell], judged: bool) -> Unused
         unused.pop(name, None)
     has_reduced = any(cell.rewriter.expression.is_reduced() for cell in cells)
     has_text = not all(cell.engine.is_weighted or cell.is_live for cell in cells)
+    has_feedback = any(cell.engine.extension for cell in cells)
     # A team's analysers stand in the place of ours, but for the variants that count or weigh terms.
     uses_our_analysis = Analyser in needed or not all(
         cell.engine.has_own_analysis for cell in cells
@@ -40,5 +41,7 @@ def unused_in_study(study: Study, cells: Sequence[Cell], judged: bool) -> Unused
             judged, "without --qrels", "min_grade", "tolerance", "min_saving", "restrict_qrels"
         ),
         **unless(has_reduced, "unless a variant keeps only some categories", "controls"),
-        **unless(has_text, "on stored weights or a live index", "model", "k1", "b", "mu"),
+        **unless(has_text, "on stored weights or a live index", "k1", "b", "mu", "store_positions"),
+        **unless(has_text or has_feedback, "on stored weights or a live index", "model"),
+        **unless(not study.compare_topic_fields, "with --compare-topic-fields", "topic_fields"),
     }

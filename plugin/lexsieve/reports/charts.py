@@ -14,6 +14,7 @@ from matplotlib.ticker import EngFormatter
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.evaluation.formulas import RECALL_LEVELS
 from lexsieve.evaluation.measures import direction
+from lexsieve.reports.forest import forest
 
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # names are text, whatever dollar signs they hold
@@ -36,21 +37,29 @@ UNDATED = {
 
 
 def chart_files(comparison: Comparison, formats: Sequence[str] = ("svg",)) -> dict[str, bytes]:
-    """File names and contents. Only a study has sizes to chart."""
+    """Draw the charts that suit a comparison, and give their files' names and contents."""
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
-        figures = (
-            {"precision-recall": precision_recall(comparison)} if comparison.decision.judged else {}
-        )
-        if all(run.size for run in comparison.runs.values()):
-            figures["size"] = effectiveness_by_size(comparison)
-        if all(run.cost for run in comparison.runs.values()):
-            figures["latency"] = effectiveness_by_latency(comparison)
+        figures = _figures(comparison)
         return {
             f"{name}.{format}": _saved(figure, format)
             for name, figure in figures.items()
             for format in formats
         }
+
+
+def _figures(comparison: Comparison) -> dict[str, Figure]:
+    if comparison.collections:
+        plot = forest(comparison, COLOURS)
+        return {"forest": plot} if plot else {}
+    figures = (
+        {"precision-recall": precision_recall(comparison)} if comparison.decision.judged else {}
+    )
+    if all(run.size for run in comparison.runs.values()):
+        figures["size"] = effectiveness_by_size(comparison)
+    if all(run.cost for run in comparison.runs.values()):
+        figures["latency"] = effectiveness_by_latency(comparison)
+    return figures
 
 
 def _saved(figure: Figure, format: str) -> bytes:

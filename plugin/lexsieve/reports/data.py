@@ -7,7 +7,8 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from lexsieve.evaluation.comparison import Comparison
+from lexsieve.evaluation.across import effects
+from lexsieve.evaluation.comparison import Change, Comparison
 from lexsieve.evaluation.verdict import verdicts
 from lexsieve.io.spreadsheet import csv_text
 
@@ -21,14 +22,25 @@ def to_json(comparison: Comparison, by_topic: bool = False) -> str:
         "note": comparison.note,
         "topics": len(comparison.topics),
         "verdicts": verdicts(comparison),
+        "not_run": comparison.not_run,
+        **(_across(comparison) if comparison.collections else {}),
         **({"agreements": comparison.agreements} if comparison.agreements else {}),
     }
     return msgspec.json.encode(content).decode() + "\n"
 
 
+def _across(comparison: Comparison) -> dict[str, Any]:
+    by_run: dict[str, dict[str, Change]] = {}
+    for measure in comparison.decision.shown:
+        for run, change in effects(comparison, measure).items():
+            by_run.setdefault(run, {})[str(measure)] = change
+    topics = {name: {"topics": len(part.topics)} for name, part in comparison.collections.items()}
+    return {"collections": topics, "failed": comparison.failed, "effects": by_run}
+
+
 def _run(comparison: Comparison, name: str) -> dict[str, Any]:
     run, shown = comparison.runs[name], comparison.decision.shown
-    by_topic: dict[str, dict[str, float]] = {topic: {} for topic in comparison.topics}
+    by_topic: dict[str, dict[str, float]] = {topic: {} for topic in comparison.of(name).topics}
     for measure in shown:
         label = str(measure)
         for topic, value in comparison.by_topic(name, measure).items():
@@ -37,7 +49,7 @@ def _run(comparison: Comparison, name: str) -> dict[str, Any]:
         "mean": {str(measure): comparison.mean(name, measure) for measure in shown},
         "by_topic": by_topic,
         **({"size": run.size.known()} if run.size else {}),
-        **({"scoring": run.scoring} if run.scoring else {}),
+        **({"engine": run.engine, "scoring": run.scoring} if run.engine else {}),
         **({"cost": run.cost} if run.cost else {}),
         "hits": float(np.mean(run.hits)),
         "no_hits": comparison.no_hits(name),

@@ -46,8 +46,8 @@ class _Gatherer:
         self.evidence.texts[name] = text = _cut(" ".join(fields), self._length)
         words = sorted(set(WORD.findall(text.lower())) - COMMON_ENGLISH)
         stems = self._stem(list(map(one_spelling, words)))
-        for number in {case.number for case in self.cases[name]}:
-            query = self._comparison.queries.get(self._comparison.topics[number], "")
+        for number, run in {case.number: case.run for case in self.cases[name]}.items():
+            query = self._comparison.queries_of(run).get(self._comparison.topics[number], "")
             asked = set(self._stem(WORD.findall(one_spelling(query).lower())))
             matching = [word for word, stem in zip(words, stems, strict=True) if stem in asked]
             self.evidence.matches.setdefault(number, {})[name] = matching

@@ -1,40 +1,189 @@
-"""A booktabs table for a paper."""
+"""Tables for a paper, which fit the text of LNCS and of ACM's styles, and need only booktabs."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from lexsieve.evaluation.comparison import Comparison
-from lexsieve.reports.sentences import method, scope
-from lexsieve.reports.tables import Cell, summary_table, topics_table
+from lexsieve.reports.across import across_tables
+from lexsieve.reports.columns import Column, has_figure
+from lexsieve.reports.method import caption
+from lexsieve.reports.summary import coverage_columns, summary_table
+from lexsieve.reports.tables import Cell, Table, topics_table
 
 ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "–": "--"}
+    | {"↑": r"$\uparrow$", "↓": r"$\downarrow$", "×": r"$\times$"}
     # At the start of a row these would become arguments of the \\ before them.
     | {"[": "{[}", "*": "{*}"}
 )
+MARKS = {1: r"\rlap{$^\uparrow$}", -1: r"\rlap{$^\downarrow$}", 0: ""}
+PREAMBLE = "% Needs \\usepackage{booktabs}.\n"
+
+TEXT_WIDTH = 347  # points, in LNCS. Every style of ACM's is wider
+MOST_LINES = 34  # of a table, so that it leaves room on a page for its caption
+EM = {9: 9.25, 8: 8.5, 7: 8.0}  # the width of an em in Computer Modern of each size
+LEAST_GAP, USUAL_GAP = 5, 12  # between columns, where the marks stand
+WIDTHS = {" ijlft.,:;()[]'-!|": 0.39, "rsz": 0.45, "0123456789acegov/–_$*": 0.51, "mw%@MW": 1.03}
+HEADER_LINE, LABEL_LINE, GROUP_LINE, LONGEST_WORD = 10, 24, 36, 24  # characters
 
 
-def to_latex(comparison: Comparison, by_topic: bool = False) -> str:
-    table = topics_table(comparison) if by_topic else summary_table(comparison)
-    lines = ["% Needs \\usepackage{booktabs}."]
-    if not by_topic:
-        lines.append(
-            f"% {scope(comparison)} A dagger marks p < 0.05. {_escape(method(comparison))}"
-        )
-    lines += [
-        f"\\begin{{tabular}}{{{'l' * table.labels}{'r' * (len(table.headers) - table.labels)}}}",
-        r"\toprule",
-        " & ".join(map(_escape, table.headers)) + r" \\",
-        r"\midrule",
-        *(" & ".join(map(_cell, row)) + r" \\" for row in table.rows),
-        r"\bottomrule",
-        r"\end{tabular}",
+class Layout(NamedTuple):
+    size: int  # of the font
+    gap: float
+
+
+def to_latex(comparison: Comparison, by_topic: bool, columns: Sequence[Column]) -> str:
+    if by_topic:
+        return PREAMBLE + "\n".join(_tabular(topics_table(comparison))) + "\n"
+    floats = []
+    for table, text in _tables(comparison, columns):
+        pages = [page for block in _blocks(table) for page in _pages(block)]
+        floats += [_float(page, "Continued." if n else text) for n, page in enumerate(pages)]
+    return PREAMBLE + "\n".join(floats)
+
+
+def _tables(comparison: Comparison, columns: Sequence[Column]) -> Iterator[tuple[Table, str]]:
+    """Yield each table with its caption."""
+    sizes = ["bytes%"] if has_figure(comparison, "bytes%") else []
+    if not comparison.collections:
+        columns = columns or [*sizes, *coverage_columns(comparison), *comparison.decision.shown]
+        yield _as_in_papers(summary_table(comparison, columns, narrow=True)), caption(comparison)
+        return
+    columns = columns or [*sizes, *comparison.decision.detailed, "wins"]
+    rounded = across_tables(comparison, columns, places=3)
+    for measure, table in across_tables(comparison, columns).items():
+        if _layout(_as_in_papers(table), sizes=(9, 8)) is None:
+            table = _without_leading_zeros(rounded[measure])
+        yield _as_in_papers(table), caption(comparison, measure)
+
+
+def _as_in_papers(table: Table) -> Table:
+    """Take each row's group out of its name, as the group has a heading."""
+    rows = [
+        [replace(label, text=label.text.removeprefix(f"{group}/" if group else "")), *cells]
+        for (label, *cells), group in zip(table.rows, table.groups, strict=True)
+    ]
+    return replace(table, rows=rows)
+
+
+def _without_leading_zeros(table: Table) -> Table:
+    rows = [
+        [label, *(replace(cell, text=re.sub(r"\b0\.", ".", cell.text)) for cell in cells)]
+        for label, *cells in table.rows
+    ]
+    return replace(table, rows=rows)
+
+
+def _layout(table: Table, sizes: Sequence[int] = tuple(EM)) -> Layout | None:
+    """Find the largest font in which a table fits, if there is any."""
+    ems = 0.0
+    for place, header in enumerate(table.headers):
+        length = LABEL_LINE if place < table.labels else len(header) + LABEL_LINE
+        cells = (row[place] for row in table.rows)
+        widths = [_ems(cell.text, length) * (1.16 if cell.best else 1) for cell in cells]
+        ems += max(_ems(header, HEADER_LINE), *widths)
+    for size in sizes:
+        gap = (TEXT_WIDTH - ems * EM[size]) // len(table.headers)
+        if gap >= LEAST_GAP:
+            return Layout(size, min(gap, USUAL_GAP))
+    return None
+
+
+def _ems(text: str, length: int) -> float:
+    """Give at least the width of a text that is broken into lines of this length."""
+
+    def width(character: str) -> float:
+        listed = (ems for characters, ems in WIDTHS.items() if character in characters)
+        return next(listed, 0.56 if "a" <= character <= "z" else 0.79)
+
+    return max(sum(map(width, line)) for line in _lines(text, length))
+
+
+def _lines(text: str, length: int) -> list[str]:
+    pieces = re.sub(r"(?<=[a-z]–)(?=[a-z])", "\0 ", text)  # as in wins–losses
+    lines = textwrap.wrap(" ".join(pieces.split()), length) or [""]
+    return [line.replace("\0 ", "").replace("\0", "") for line in lines]
+
+
+def _blocks(table: Table) -> Iterator[Table]:
+    """Cut a table that is too wide into several, each with the names."""
+    labels = shown = list(range(table.labels))
+    for column in range(table.labels, len(table.headers)):
+        if shown != labels and _layout(table.with_columns([*shown, column])) is None:
+            yield table.with_columns(shown)
+            shown = labels
+        shown = [*shown, column]
+    yield table.with_columns(shown)
+
+
+def _pages(table: Table) -> Iterator[Table]:
+    """Cut a table that is too long into several, between groups where that is possible."""
+    start, lines = 0, 0
+    heights = [len(_lines(row[0].text, LABEL_LINE)) for row in table.rows]
+    for place, group in enumerate(table.groups):
+        opens_group = place == 0 or group != table.groups[place - 1]
+        of_group = sum(heights[place : place + table.groups.count(group)]) + 1
+        if lines and lines + (of_group if opens_group else heights[place]) > MOST_LINES:
+            yield table.with_rows(slice(start, place))
+            start, lines = place, 0
+        lines += heights[place] + int(opens_group)
+    yield table.with_rows(slice(start, None))
+
+
+def _float(table: Table, text: str) -> str:
+    size, gap = _layout(table) or Layout(min(EM), LEAST_GAP)
+    lines = [
+        r"\begin{table*}",
+        r"\sloppy",
+        rf"\caption{{{' '.join(map(_breakable, text.split()))}}}",
+        r"\centering",
+        rf"\fontsize{{{size}}}{{{size + 2}}}\selectfont",
+        rf"\setlength{{\tabcolsep}}{{{gap / 2:g}pt}}",
+        *_tabular(table),
+        r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"
 
 
+def _tabular(table: Table) -> Iterator[str]:
+    count = len(table.headers)
+    sides = "l" * table.labels + "r" * (count - table.labels)
+    headers = [
+        _stacked(text, HEADER_LINE, side) for text, side in zip(table.headers, sides, strict=True)
+    ]
+    yield rf"\begin{{tabular}}{{{sides}}}"
+    yield r"\toprule"
+    yield " & ".join(headers) + r" \\"
+    previous = None
+    for row, group in zip(table.rows, table.groups or [""] * len(table.rows), strict=True):
+        if group != previous:
+            yield r"\midrule"
+        if group and group != previous:
+            yield rf"\multicolumn{{{count}}}{{l}}{{\emph{{{_stacked(group, GROUP_LINE, 'l')}}}}} \\"
+        labels = [_stacked(cell.text, LABEL_LINE, "l") for cell in row[: table.labels]]
+        yield " & ".join([*labels, *map(_cell, row[table.labels :])]) + r" \\"
+        previous = group
+    yield r"\bottomrule"
+    yield r"\end{tabular}"
+
+
 def _cell(cell: Cell) -> str:
-    text = _escape(cell.text)
-    return (f"\\textbf{{{text}}}" if cell.best else text) + r"\rlap{$^\dagger$}" * cell.significant
+    text = re.sub(r"(?<!\S)-(?=[\d.])", "$-$", _escape(cell.text))
+    return (rf"\textbf{{{text}}}" if cell.best else text) + MARKS[cell.mark]
+
+
+def _stacked(text: str, length: int, side: str) -> str:
+    first, *others = map(_escape, _lines(text, length))
+    return rf"\shortstack[{side}]{{" + r"\\ ".join([first, *others]) + "}" if others else first
+
+
+def _breakable(word: str) -> str:
+    return r"\allowbreak{}".join(map(_escape, textwrap.wrap(word, LONGEST_WORD)))
 
 
 def _escape(text: str) -> str:

@@ -1,22 +1,34 @@
 """Tables in Markdown."""
 
 import re
+from collections.abc import Sequence
 
 from lexsieve.evaluation.comparison import Comparison
-from lexsieve.reports.sentences import conclusions, method, scope
-from lexsieve.reports.tables import Cell, Table, changes_table, summary_table, topics_table
+from lexsieve.reports.across import across_tables
+from lexsieve.reports.columns import Column
+from lexsieve.reports.method import MARKS, method, scope
+from lexsieve.reports.sentences import conclusions
+from lexsieve.reports.summary import summary_table
+from lexsieve.reports.tables import Cell, Table, changes_table, topics_table
 
 
-def to_markdown(comparison: Comparison, by_topic: bool = False) -> str:
+def to_markdown(comparison: Comparison, by_topic: bool, columns: Sequence[Column]) -> str:
     if by_topic:
         return markdown_table(topics_table(comparison))
-    parts = [markdown_table(summary_table(comparison)), _escape(scope(comparison)) + "\n"]
-    if (changes := changes_table(comparison)).rows:
-        parts += [
-            _escape(f"† marks p < 0.05. {method(comparison)}") + "\n",
-            markdown_table(changes),
-        ]
-    return "\n".join(parts + [_escape(sentence) + "\n" for sentence in conclusions(comparison)])
+    parts: list[Table | str] = []
+    tested = f"{MARKS} {method(comparison)}"
+    if comparison.collections:
+        for measure, table in across_tables(comparison, columns).items():
+            parts += [f"{measure} on each collection:", table]
+        parts += [scope(comparison), tested]
+    else:
+        parts += [summary_table(comparison, columns), scope(comparison)]
+        if (changes := changes_table(comparison)).rows:
+            parts += [tested, changes]
+    return "\n".join(
+        markdown_table(part) if isinstance(part, Table) else _escape(part) + "\n"
+        for part in [*parts, *conclusions(comparison)]
+    )
 
 
 def markdown_table(table: Table) -> str:
@@ -27,7 +39,7 @@ def markdown_table(table: Table) -> str:
 
 def _cell(cell: Cell) -> str:
     text = _escape(cell.text)
-    return (f"**{text}**" if cell.best else text) + "†" * cell.significant
+    return (f"**{text}**" if cell.best else text) + cell.arrow
 
 
 def _escape(text: str) -> str:

@@ -10,9 +10,12 @@ from markupsafe import Markup
 from lexsieve.data.size import IndexSize
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.evaluation.measures import direction
-from lexsieve.reports import sentences
+from lexsieve.reports.across import across_tables
 from lexsieve.reports.cases import Case, Evidence, rankings_of
-from lexsieve.reports.tables import Table, changes_table, summary_table
+from lexsieve.reports.method import MARKS, method, scope
+from lexsieve.reports.sentences import conclusions
+from lexsieve.reports.summary import summary_table
+from lexsieve.reports.tables import Table, changes_table
 
 QUERIES_LISTED = 200
 
@@ -25,30 +28,51 @@ def to_html(
     settings: str,
     versions: Mapping[str, str],
 ) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("lexsieve.reports"), autoescape=True
-    )
     data = msgspec.json.encode(_data(comparison, cases, evidence)).decode()
-    return environment.get_template("report.html").render(
-        conclusions=sentences.conclusions(comparison),
-        scope=sentences.scope(comparison),
-        method=sentences.method(comparison),
+    return _page(
+        "report.html",
+        comparison,
+        charts,
         summary=summary_table(comparison),
         changes=changes_table(comparison),
         coverage=_coverage(comparison),
         without_hits={
-            run: [(topic, comparison.queries.get(topic, "")) for topic in topics[:QUERIES_LISTED]]
+            run: [
+                (topic, comparison.queries_of(run).get(topic, ""))
+                for topic in topics[:QUERIES_LISTED]
+            ]
             for run in comparison.runs
             if (topics := comparison.without_hits(run))
         },
+        settings=settings,
+        versions=versions,
+        data=Markup(data.replace("<", "\\u003c")),  # so that no text can end the script element
+    )
+
+
+def overview_html(comparison: Comparison, charts: Mapping[str, bytes]) -> str:
+    """Write the page of several collections, which links to the report of each."""
+    tables = across_tables(comparison)
+    return _page(
+        "overview.html", comparison, charts, tables=tables, collections=comparison.collections
+    )
+
+
+def _page(template: str, comparison: Comparison, charts: Mapping[str, bytes], **parts: Any) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("lexsieve.reports"), autoescape=True
+    )
+    return environment.get_template(template).render(
+        conclusions=conclusions(comparison),
+        scope=scope(comparison),
+        marks=MARKS,
+        method=method(comparison),
         charts={
             name: Markup(svg[svg.index(b"<svg") :].decode())
             for name, svg in charts.items()
             if name.endswith(".svg")
         },
-        settings=settings,
-        versions=versions,
-        data=Markup(data.replace("<", "\\u003c")),  # so that no text can end the script element
+        **parts,
     )
 
 
@@ -96,6 +120,7 @@ def _data(comparison: Comparison, cases: list[Case], evidence: Evidence) -> dict
             {
                 "name": name,
                 "baseline": comparison.baseline(name),
+                "queries": list(run.queries.values()) if run.queries else None,
                 "values": [run.values[measure].round(4).tolist() for measure in measures],
                 "tops": rankings[name].select("number", "doc", "grade").rows_by_key("number"),
                 "moves": moves[name],

@@ -1,81 +1,38 @@
 """What a Comparison means, in words."""
 
+from collections import defaultdict
+
 from lexsieve.core.errors import some
+from lexsieve.evaluation.across import effects
 from lexsieve.evaluation.comparison import Agreement, Comparison
-from lexsieve.evaluation.decision import USUAL_DEPTH
 from lexsieve.evaluation.gate import Drop
 from lexsieve.evaluation.measures import direction
-from lexsieve.evaluation.statistics import effective_size
 from lexsieve.evaluation.verdict import is_underjudged, verdicts
 from lexsieve.reports.advice import advice
+from lexsieve.reports.columns import mark_of
+from lexsieve.reports.method import gaps
 from lexsieve.reports.tables import p_text
 
-TEST_NAMES = {
-    "t": "paired t-test",
-    "wilcoxon": "Wilcoxon test",
-    "randomisation": "randomisation test",
-}
-
-
-def scope(comparison: Comparison) -> str:
-    """What the means are of."""
-    decision, count = comparison.decision, len(comparison.topics)
-    if decision.judged:
-        sentences = [f"Means over {count} judged topic{'s' * (count != 1)}."]
-    else:
-        sentences = [
-            f"Means over {count} unjudged queries.",
-            f"{decision.deciding} is the share of the baseline's top ten that stays.",
-        ]
-    if comparison.weights is not None:
-        sentences.append(
-            "Each query is weighted by its traffic, so the tests count them as "
-            f"{effective_size(comparison.weights):,.0f} of equal weight."
-        )
-    if decision.depth not in (None, USUAL_DEPTH):
-        sentences.append(f"Runs stop at {decision.depth:,} hits.")
-    if decision.min_grade != 1:
-        sentences.append(f"A grade of {decision.min_grade:g} or more is relevant.")
-    if any(measure.NAME == "DFI" for measure in decision.shown):
-        sentences.append("For DFI, lower is better.")
-    return " ".join([*sentences, *_scorings(comparison)])
-
-
-def _scorings(comparison: Comparison) -> list[str]:
-    """Say how the runs of stored weights were ranked, as that is not by the study's model."""
-    runs: dict[str, list[str]] = {}
-    for name, run in comparison.runs.items():
-        if run.is_weighted:
-            runs.setdefault(run.scoring, []).append(name)
-    return [f"{', '.join(names)}: scored by {scoring}." for scoring, names in runs.items()]
-
-
-def method(comparison: Comparison) -> str:
-    decision = comparison.decision
-    baselines = ", ".join(comparison.families)
-    corrected = (
-        "uncorrected"
-        if decision.correction == "none"
-        else f"with {decision.correction.title()}'s correction"
-    )
-    return f"Against {baselines}: {TEST_NAMES[decision.test]}, {corrected}."
+SIDES = {1: "Better", 0: "Not shown to differ", -1: "Worse"}
 
 
 def notes(comparison: Comparison) -> list[str]:
-    """What a reader must know of how the scores came about, in any format."""
+    """Say what a reader must know of how the scores came about, in any format."""
     sentences = [_faithfulness(comparison, agreement) for agreement in comparison.agreements]
-    return [*sentences, comparison.note] if comparison.note else sentences
+    return [*sentences, *filter(None, [comparison.note]), *gaps(comparison)]
 
 
 def conclusions(comparison: Comparison) -> list[str]:
     sentences = notes(comparison)
+    if comparison.collections:  # each has its verdicts in its own report
+        return [*sentences, *_overall(comparison)]
     sentences += [advice(comparison, verdict) for verdict in verdicts(comparison)]
     sentences += [_controlled(comparison, run) for run in comparison.controls]
     if len(comparison.groups) > 1 and all(runs[1:] for runs in comparison.groups.values()):
         sentences.append(_agreement(comparison))
     for run in [] if comparison.decision.judged else filter(comparison.lost, comparison.runs):
         queries = [
-            comparison.queries.get(topic, topic)
+            comparison.queries_of(run).get(topic, topic)
             for topic in _most_asked(comparison, comparison.lost(run))
         ]
         sentences.append(
@@ -90,6 +47,23 @@ def conclusions(comparison: Comparison) -> list[str]:
             f"{comparison.runs[baseline].unjudged:.0%} for {baseline}. "
             "To settle it, judge the pairs in unjudged.csv, which is written with the report."
         )
+    return sentences
+
+
+def _overall(comparison: Comparison) -> list[str]:
+    """Say of each baseline which variants are better or worse over all the collections."""
+    measure, found = comparison.decision.deciding, effects(comparison)
+    sentences = []
+    for baseline, runs in next(iter(comparison.collections.values())).candidates.items():
+        sides: dict[int, list[str]] = defaultdict(list)
+        for run in filter(found.__contains__, runs):
+            name = run.removeprefix(baseline.rpartition("/")[0] + "/")
+            sides[mark_of(found[run], measure)].append(name)
+        clauses = [f"{SIDES[side]}: {', '.join(sides[side])}" for side in SIDES if side in sides]
+        if clauses:
+            sentences.append(
+                f"Over all collections, against {baseline} on {measure}. {'. '.join(clauses)}."
+            )
     return sentences
 
 
@@ -138,18 +112,15 @@ def _controlled(comparison: Comparison, run: str) -> str:
 
 def _agreement(comparison: Comparison) -> str:
     measure = comparison.decision.deciding
-    orders = {
-        group: ", ".join(
-            run.rpartition("/")[2]
-            for run in sorted(
-                comparison.rivals(runs[0]),
-                key=lambda run: -direction(measure) * comparison.mean(run, measure),
-            )
-        )
-        for group, runs in comparison.groups.items()
-    }
+    orders = {}
+    variants = [{run.rpartition("/")[2] for run in runs} for runs in comparison.groups.values()]
+    for group, runs in comparison.groups.items():
+        means = {run: comparison.mean(run, measure) for run in comparison.rivals(runs[0])}
+        ranked = sorted(means, key=means.__getitem__, reverse=direction(measure) > 0)
+        names = (run.rpartition("/")[2] for run in ranked)
+        orders[group] = ", ".join(name for name in names if all(name in own for own in variants))
     are_engines = all(
-        comparison.baseline(runs[0]) == runs[0] for runs in comparison.groups.values()
+        group == comparison.runs[runs[0]].engine for group, runs in comparison.groups.items()
     )
     kind = "engine" if are_engines else "set-up"
     if len(set(orders.values())) == 1:
@@ -160,7 +131,7 @@ def _agreement(comparison: Comparison) -> str:
 
 def failure(comparison: Comparison, drop: Drop) -> str:
     if drop.measure is None:
-        asked = "queries" if comparison.weights is None else "traffic"
+        asked = "queries" if comparison.of(drop.run).weights is None else "traffic"
         return (
             f"Gate failed: {drop.run} has no hits for {drop.share:.1%} of the {asked}; "
             f"the limit is {100 * (comparison.decision.max_no_hits or 0):g}%."

@@ -2,7 +2,8 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import rich.box
 import rich.table
@@ -11,24 +12,35 @@ from rich.console import Console
 from rich.text import Text
 
 from lexsieve.evaluation.comparison import Comparison
-from lexsieve.reports.sentences import conclusions, method, scope
-from lexsieve.reports.tables import Table, changes_table, size_table, summary_table, topics_table
+from lexsieve.reports.across import across_tables
+from lexsieve.reports.columns import Column
+from lexsieve.reports.method import MARKS, method, scope
+from lexsieve.reports.sentences import conclusions
+from lexsieve.reports.summary import summary_table
+from lexsieve.reports.tables import Cell, Table, changes_table, size_table, topics_table
 
 WIDTH, LONGEST_NAME = 100, 36
 
 
-def to_text(comparison: Comparison, by_topic: bool = False) -> str:
+def to_text(comparison: Comparison, by_topic: bool, columns: Sequence[Column]) -> str:
     if by_topic:
         return lay_out(topics_table(comparison))
-    changes = changes_table(comparison)
-    tested: list[Table | str] = (
-        [method(comparison), changes] if changes.rows and comparison.decision.judged else []
-    )
-    return lay_out(
-        scope(comparison),
-        summary_table(comparison, narrow=True),
-        *tested,
-        *conclusions(comparison),
+    parts: list[Table | str] = [scope(comparison)]
+    if comparison.collections:
+        for measure, table in across_tables(comparison, columns).items():
+            parts += [f"{measure} on each collection:", _with_arrows(table)]
+        parts.append(f"{MARKS} {method(comparison)}")
+    else:
+        parts.append(summary_table(comparison, columns, narrow=True))
+        if comparison.decision.judged and (changes := changes_table(comparison)).rows:
+            parts += [method(comparison), changes]
+    return lay_out(*parts, *conclusions(comparison))
+
+
+def _with_arrows(table: Table) -> Table:
+    """Write each mark before its figure, so that the digits stay in line."""
+    return replace(
+        table, rows=[[Cell(cell.arrow + cell.text) for cell in row] for row in table.rows]
     )
 
 

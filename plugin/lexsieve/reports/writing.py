@@ -17,7 +17,7 @@ from lexsieve.reports.cases import cases_of
 from lexsieve.reports.charts import chart_files
 from lexsieve.reports.data import unjudged_csv
 from lexsieve.reports.evidence import gather_evidence
-from lexsieve.reports.page import to_html
+from lexsieve.reports.page import overview_html, to_html
 
 
 def write_study_report(result: Result, pdf: bool) -> None:
@@ -38,11 +38,7 @@ def write_report(
     `to_repeat` tells the reader how to get it again. With a corpus the page shows documents, and with
     cells also what their variants dropped.
     """
-    charts = chart_files(comparison, ["svg", "pdf"] if pdf else ["svg"])
-    for name, content in charts.items():
-        output.write(f"charts/{name}", content)
-    output.remove(lambda name, _: name.startswith("charts/") and Path(name).name not in charts)
-
+    charts = _write_charts(comparison, output, pdf)
     unjudged = output.free_name(UNJUDGED)
     output.remove(lambda name, _: name.startswith(Path(UNJUDGED).stem) and name != unjudged)
     output.write(unjudged, unjudged_csv(comparison))
@@ -61,6 +57,20 @@ def write_report(
     log.info("Report: %s", output.folder / REPORT)
 
 
+def write_overview(comparison: Comparison, output: Output, pdf: bool) -> None:
+    """Write the page and the forest plot of several collections."""
+    output.write(REPORT, overview_html(comparison, _write_charts(comparison, output, pdf)))
+    log.info("Report on all collections: %s", output.folder / REPORT)
+
+
+def _write_charts(comparison: Comparison, output: Output, pdf: bool) -> dict[str, bytes]:
+    charts = chart_files(comparison, ["svg", "pdf"] if pdf else ["svg"])
+    for name, content in charts.items():
+        output.write(f"charts/{name}", content)
+    output.remove(lambda name, _: name.startswith("charts/") and Path(name).name not in charts)
+    return charts
+
+
 def _versions(corpus: Corpus | None, cells: Sequence[Cell]) -> dict[str, str]:
     versions = {
         "lexsieve": __version__,
@@ -70,5 +80,5 @@ def _versions(corpus: Corpus | None, cells: Sequence[Cell]) -> dict[str, str]:
     if corpus and cells:
         versions["tagger"] = corpus.stored().manifest.tagger_identity
     for engine in (cell.engine for cell in cells):
-        versions.setdefault(engine.name, f"{engine.description()}, {engine.scoring()}")
+        versions.setdefault(engine.name, engine.description())
     return versions

@@ -14,6 +14,7 @@ from lexsieve.corpus.words import tag_texts
 from lexsieve.engines.lexicon import Analysed, Spell
 from lexsieve.engines.weights import WeightedTerms
 from lexsieve.rewriting.expression import Variant
+from lexsieve.rewriting.gaps import SEAM, texts_with_gaps
 from lexsieve.rewriting.operator import Operator, Part, kept_by_any
 from lexsieve.rewriting.resource import Resource
 from lexsieve.rewriting.terms import Analyser
@@ -88,6 +89,19 @@ class Rewritten:
             return self.weighted.delimited()
         copies = [self.shard.joined(texts) for texts in self._copies()]
         return list(map(self._spelling, _side_by_side(copies)))
+
+    def with_gaps(self) -> list[str]:
+        """Give `contents` for an index with positions, in which only true neighbours are near."""
+        copies = []
+        for part in self._parts:
+            texts = self.shard.joined(
+                texts_with_gaps(self.shard, _with_joiners(self.shard, part.kept))
+            )
+            own = [texts] if part.kept.any() else []
+            copies += [*own, *filter(None, [part.added])] * part.weight
+        no_text = [""] * len(self.shard.catalogue.ids)
+        documents = zip(*copies or [no_text], strict=True)
+        return [self._spelling(SEAM.join(texts)) for texts in documents]
 
     def fields(self, as_written: bool = False) -> list[dict[str, str]]:
         """Give each document's fields by name. `as_written` leaves their spelling alone."""

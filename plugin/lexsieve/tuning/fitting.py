@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 from scipy import sparse
 
 from lexsieve.core.arrays import Array
 from lexsieve.engines.weights import LINEAR
+from lexsieve.experiment.cross_validation import GRID
 from lexsieve.experiment.experiment import Experiment
 from lexsieve.experiment.topic_set import TopicSet
 from lexsieve.rewriting.key_model import CollectionStatistics, Weigher
@@ -22,9 +22,6 @@ from lexsieve.weighting.model import KeyModel, having_seen
 from lexsieve.weighting.training import trained
 from lexsieve.weighting.weighing import levels
 
-K1 = (0.4, 0.6, 0.9, 1.2, 1.6, 2.2, 3.0, 4.0, 5.5, 7.5, 10.0, 14.0)
-B = (0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 1.0)
-GRID = [{"k1": k1, "b": b} for k1, b in product(K1, B)]
 PRIOR = 25  # over the number of topics, this is the cost of moving away from the starting model
 EVIDENCE = 1  # standard errors by which an addition must gain
 PLAIN_QUERY = "FT"

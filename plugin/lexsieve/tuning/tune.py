@@ -17,9 +17,11 @@ from lexsieve.core.workers import Workers
 from lexsieve.corpus.corpus import Corpus
 from lexsieve.data.readers.datasets import Dataset
 from lexsieve.engines.base import Engine
+from lexsieve.engines.registry import models_of
 from lexsieve.evaluation.comparison import Comparison, Control
 from lexsieve.evaluation.decision import Decision
 from lexsieve.evaluation.formulas import has_formula
+from lexsieve.experiment.cross_validation import FOLDS, MIN_TOPICS
 from lexsieve.experiment.experiment import Experiment, Result, prepared
 from lexsieve.experiment.fitted import seen_note
 from lexsieve.experiment.study import Study
@@ -27,17 +29,17 @@ from lexsieve.experiment.topic_set import TopicSet
 from lexsieve.rewriting.key_model import MODEL_FILE
 from lexsieve.rewriting.operators.category import FULL_TEXT
 from lexsieve.tuning.settings import Tuning
-from lexsieve.tuning.tuner import BASELINE, FOLDS, RUN_FILES, TUNED, Tuned, Tuner, untuned
+from lexsieve.tuning.tuner import BASELINE, RUN_FILES, TUNED, Tuned, Tuner, untuned
 
-MIN_TOPICS = 10
 MAX_SHARDS, MAX_SCORES = 150, 100_000_000  # about 30 million words; documents times topics
 
 
 def starting_study(study: Study, tuning: Tuning, given: Given) -> Study:
     """Give the study of default FT and untuned KEY, with nothing left of any earlier tuning."""
-    engines, model = [name.lower() for name in study.engine], (study.model or "bm25").lower()
-    if engines != ["lucene"] or model != "bm25":
+    if [(kind.name, model) for kind, model in models_of(study)] != [("lucene", "bm25")]:
         raise LexsieveError("tune fits Lucene's BM25. Take engine and model out of the study file.")
+    if len(study.topic_forms) > 1:
+        raise LexsieveError("tune fits one form of the queries. Choose it with --topic-fields.")
     unused = {
         **unless(tuning.max_size, "without --max-size", "tolerance", "min_saving"),
         **unless(not tuning.max_size, "with --max-size, as labels add postings", "gold"),

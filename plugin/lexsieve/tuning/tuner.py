@@ -16,6 +16,7 @@ from lexsieve.data.run_files import trec_blocks
 from lexsieve.engines.base import Engine
 from lexsieve.engines.index import Index
 from lexsieve.evaluation.evaluator import Scored
+from lexsieve.experiment.cross_validation import FOLDS, folds_of
 from lexsieve.experiment.experiment import Experiment
 from lexsieve.experiment.runner import described
 from lexsieve.experiment.topic_set import TopicSet
@@ -25,7 +26,6 @@ from lexsieve.rewriting.parser import parse_variant
 from lexsieve.tuning.fitting import PLAIN_QUERY, Choice, Fitter
 from lexsieve.tuning.settings import Tuning
 
-FOLDS = 5
 BASELINE, TUNED = "baseline", "tuned"
 RUN_FILES = {name: f"runs/{name}.run" for name in (BASELINE, TUNED)}
 SHARE_DIGITS = 3
@@ -33,7 +33,7 @@ SHARE_DIGITS = 3
 
 class Split(NamedTuple):
     training: Array  # the numbers of the topics to learn from
-    test: list[str]  # the ids of those to score
+    test: Sequence[str]  # the ids of those to score
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Search:
     index: Index
     engine: Engine
     query_variant: str
-    topics: list[str]
+    topics: Sequence[str]
 
 
 class Tuned(NamedTuple):
@@ -70,8 +70,9 @@ class Tuner:
         self._training = training or experiment.topics
         self._all = np.arange(len(self._training.queries))
         names = list(experiment.topics.queries)
-        # Folds follow the topics' order, and owe nothing to the judgements.
-        folds = [Split(self._all[self._all % FOLDS != n], names[n::FOLDS]) for n in range(FOLDS)]
+        folds = [
+            Split(self._all[self._all % FOLDS != n], own) for n, own in enumerate(folds_of(names))
+        ]
         self._splits = [Split(self._all, names)] if training else folds
 
     def tune(self, scratch: Path) -> Tuned:
@@ -140,10 +141,10 @@ class Tuner:
             parts += search.index.run(
                 search.engine, queries, experiment.runner.depth, topics.own_ids
             )
-        experiment.output.write(RUN_FILES[name], trec_blocks(parts, name))
+        experiment.output.write(RUN_FILES[name], trec_blocks(parts, f"lucene/bm25/{name}"))
         largest = max(searches, key=lambda search: search.index.manifest.size.postings)
         scored = experiment.runner.evaluator.score(parts)
-        return described(scored, largest.engine, largest.index.manifest.size)
+        return described(scored, largest.engine, largest.index)
 
 
 def _variant(choice: Choice, share: float | None) -> Variant:

@@ -1,16 +1,24 @@
 """Lucene, set up as Anserini sets it up, from the jar that pyserini bundles."""
 
 import importlib.util
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
+
+import msgspec
 
 from lexsieve.core.errors import LexsieveError
 from lexsieve.data.size import IndexSize
-from lexsieve.engines.base import Batch, Engine, Hits, bytes_in
-from lexsieve.engines.jvm.process import Jvm
+from lexsieve.engines.base import Batch, bytes_in
+from lexsieve.engines.jvm.engine import JvmEngine
 from lexsieve.engines.lucene.settings import LuceneSettings
+from lexsieve.engines.models import DROPPED, PLACEHOLDER, POSITIONS, VECTORS, Models, extended
 from lexsieve.engines.weights import LINEAR
+
+WEIGHTING_MODELS: Models = {"bm25": {"k1": 0.9, "b": 0.4}, "qld": {"mu": 1000}, "tfidf": {}}
+EXTENSIONS: Models = {"rm3": {"fb_docs": 10, "fb_terms": 10, "fb_weight": 0.5}, "sdm": {}}
+DROPPED_WORD = re.compile(f"{DROPPED}[^ ]*")
 
 
 def anserini_jar() -> Path:
@@ -28,50 +36,38 @@ def anserini_jar() -> Path:
     return jars[-1]
 
 
-class Lucene(Engine):
+class Lucene(JvmEngine):
     name = "lucene"
     Settings = LuceneSettings
-    models: ClassVar[Mapping[str, Mapping[str, float]]] = {
-        "bm25": {"k1": 0.9, "b": 0.4},
-        "qld": {"mu": 1000},
-        "tfidf": {},
+    models: ClassVar[Models] = {
+        **extended(WEIGHTING_MODELS, EXTENSIONS),
+        "bm25+cv": WEIGHTING_MODELS["bm25"],
     }
     stemmers = ("porter", "krovetz", "none")
     weights_model = "bm25", LINEAR
+    files_of: ClassVar[dict[str, str]] = {POSITIONS: "*.pos", VECTORS: "*.tv[dmx]"}
 
     def __init__(self, settings: LuceneSettings | None = None) -> None:
         super().__init__(settings)
         self._jar = anserini_jar()
-        host = "lexsieve.engines.lucene.host:LuceneHost"
-        self._jvm = Jvm(
-            host, str(self._jar), self.stemmer, self.settings.stopwords, self.settings.language
-        )
+        analysis = self.stemmer, self.settings.stopwords, self.settings.language
+        self._host_in("lexsieve.engines.lucene.host:LuceneHost", str(self._jar), *analysis)
 
     def version(self) -> str:
         return self._jar.stem.removesuffix("-fatjar")
 
-    def start(self) -> None:
-        self._jvm.start()
-
-    def close(self) -> None:
-        self._jvm.close()
-
     def build(self, batches: Iterable[Batch], folder: Path) -> IndexSize:
         path = str(folder.resolve())
-        self._jvm.call("create", path, self.is_weighted)
+        self._call("create", path, self.is_weighted, self.structures)
         for batch in batches:
-            self._jvm.call("add", path, batch.ids, batch.contents, batch.descriptor_tokens())
-        return IndexSize(self._jvm.call("finish", path), bytes_in(folder))
+            contents = batch.contents
+            if batch.with_gaps:
+                contents = [DROPPED_WORD.sub(PLACEHOLDER, text) for text in batch.with_gaps]
+            self._call("add", path, batch.ids, contents, batch.descriptor_tokens(), _raw(batch))
+        return IndexSize(self._call("finish", path), bytes_in(folder))
 
-    def search(self, folder: Path, queries: Sequence[str], depth: int) -> list[Hits]:
-        return [Hits(*hits) for hits in self._ask("search", folder, queries, depth)]
 
-    def query_seconds(self, folder: Path, queries: Sequence[str], depth: int) -> list[float]:
-        return self._ask("query_seconds", folder, ["", *queries], depth)
-
-    def _ask(self, method: str, folder: Path, queries: Sequence[str], depth: int) -> list[Any]:
-        path = str(folder.resolve())
-        return self._jvm.call(method, path, queries, depth, self.model, self.parameters)
-
-    def terms(self, text: str) -> list[str]:
-        return self._jvm.call("terms", text)
+def _raw(batch: Batch) -> list[str]:
+    """Write each original document as Anserini stores a row of a JsonCollection."""
+    pairs = zip(batch.ids, batch.originals or (), strict=False)
+    return [msgspec.json.encode({"id": name, "contents": text}).decode() for name, text in pairs]

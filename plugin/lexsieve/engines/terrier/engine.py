@@ -6,7 +6,7 @@ import os
 import re
 import tempfile
 import threading
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -17,9 +17,11 @@ from lexsieve.core.arrays import Array
 from lexsieve.core.errors import LexsieveError
 from lexsieve.core.spelling import LONGEST_TERM, opaque_token
 from lexsieve.data.size import IndexSize
-from lexsieve.engines.base import Batch, Engine, Hits, bytes_in
-from lexsieve.engines.jvm.process import Jvm
-from lexsieve.engines.settings import Bm25Settings, language_name
+from lexsieve.engines.base import Batch, bytes_in
+from lexsieve.engines.jvm.engine import JvmEngine
+from lexsieve.engines.jvm.settings import ToolkitSettings
+from lexsieve.engines.models import VECTORS, Models, extended
+from lexsieve.engines.settings import language_name
 from lexsieve.engines.weights import LINEAR
 
 VERSION, HELPER_VERSION = "5.11", "0.0.8"
@@ -28,6 +30,9 @@ JARS = [
     ("terrier-python-helper", HELPER_VERSION, ""),
 ]
 LONG_WORD = re.compile(rf"(?<![^\W_])[^\W_]{{{LONGEST_TERM + 1},}}")
+WEIGHTING_MODELS: Models = {"BM25": {"k1": 1.2, "b": 0.75}, "TF_IDF": {}, "PL2": {}, "DPH": {}}
+FEEDBACK = {"fb_docs": 3, "fb_terms": 10}
+EXTENSIONS: Models = {"Bo1": FEEDBACK, "RM3": {**FEEDBACK, "fb_weight": 0.6}, "SDM": {}}
 
 
 def check_installed() -> None:
@@ -49,26 +54,26 @@ def check_installed() -> None:
             )
 
 
-class Terrier(Engine):
+class Terrier(JvmEngine):
     name = "terrier"
-    Settings = Bm25Settings
-    models: ClassVar[Mapping[str, Mapping[str, float]]] = {
-        "BM25": {"k1": 1.2, "b": 0.75},
-        "TF_IDF": {},
-        "PL2": {},
-        "DPH": {},
+    Settings = ToolkitSettings
+    models: ClassVar[Models] = {
+        **extended(WEIGHTING_MODELS, EXTENSIONS),
+        "BM25+CV": WEIGHTING_MODELS["BM25"],
     }
     stemmers = ("porter", "weakporter", "none")
     weights_model = "TF_IDF", LINEAR  # its BM25 gives common terms a negative idf
+    files_of: ClassVar[dict[str, str]] = {VECTORS: "data.direct.bf"}
 
-    def __init__(self, settings: Bm25Settings | None = None) -> None:
+    def __init__(self, settings: ToolkitSettings | None = None) -> None:
         super().__init__(settings)
         check_installed()
         language = self.settings.language and language_name(self.settings.language)
         host = "lexsieve.engines.terrier.host:TerrierHost"
-        self._jvm = Jvm(
-            host, VERSION, HELPER_VERSION, self.stemmer, self.settings.stopwords, language
-        )
+        analysis = self.stemmer, self.settings.stopwords, language
+        self._host_in(host, VERSION, HELPER_VERSION, *analysis)
+        # pyjnius binds a method to whichever object last looked it up, and Terrier keeps an indexer's
+        # settings in globals. So threads that ran side by side could search each other's indexes.
         self._turn = threading.Lock()
 
     def version(self) -> str:
@@ -77,74 +82,43 @@ class Terrier(Engine):
     def idf(self, frequencies: Array, documents: int) -> Array:
         return np.log(documents / frequencies + 1)
 
-    def start(self) -> None:
-        self._jvm.start()
-
-    def close(self) -> None:
-        self._jvm.close()
-
     def build(self, batches: Iterable[Batch], folder: Path) -> IndexSize:
         """Terrier must know the longest id first, and pulls its documents, so they wait in a file."""
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
             spool = Path(scratch, "documents.jsonl")
             lengths = self._spool(batches, spool)
             paths = str(spool.resolve()), str(folder.resolve())
-            postings = self._call("build", *paths, lengths, self.is_weighted)
+            postings = self._call("build", *paths, lengths, self.is_weighted, self.structures)
         return IndexSize(postings, bytes_in(folder) - (folder / "data.properties").stat().st_size)
 
     def _spool(self, batches: Iterable[Batch], path: Path) -> dict[str, int]:
-        """Returns the most bytes that each stored field needs."""
+        """Write the documents as JSON Lines, and give the most bytes that each stored field needs."""
         lengths: dict[str, int] = {}
         with path.open("w") as file:
             for batch in batches:
                 columns: dict[str, list[Any]] = {"docno": batch.ids}
                 if batch.descriptors:
                     columns["descriptors"] = batch.descriptor_tokens()
+                if batch.originals:
+                    columns["text"] = batch.originals
                 for name, values in columns.items():
                     lengths[name] = max(lengths.get(name, 1), *(len(v.encode()) for v in values))
                 if batch.weighted:
                     columns["toks"] = batch.weighted.vectors()
                 else:
-                    columns["text"] = [self._shortened(text) for text in batch.contents]
+                    columns["contents"] = list(
+                        map(self.prepared, batch.with_gaps or batch.contents)
+                    )
                 for row in zip(*columns.values(), strict=True):
                     print(json.dumps(dict(zip(columns, row, strict=True))), file=file)
         return lengths
 
-    def search(self, folder: Path, queries: Sequence[str], depth: int) -> list[Hits]:
-        return [Hits(*hits) for hits in self._ask("search", folder, queries, depth)]
+    def prepared(self, text: str) -> str:
+        """Shorten the words that Terrier would drop. A higher limit would pad its whole lexicon."""
+        has_long_word = max(map(len, text.split()), default=0) > LONGEST_TERM
+        return LONG_WORD.sub(self._shortened, text) if has_long_word else text
 
-    def query_seconds(self, folder: Path, queries: Sequence[str], depth: int) -> list[float]:
-        return self._ask("query_seconds", folder, ["", *queries], depth)
-
-    def _ask(self, method: str, folder: Path, queries: Sequence[str], depth: int) -> list[Any]:
-        texts = [self._shortened(query) for query in queries]
-        return self._call(method, str(folder.resolve()), texts, depth, self.model, self.parameters)
-
-    def terms(self, text: str) -> list[str]:
-        return self._call("terms", self._shortened(text))
-
-    def _call(self, method: str, *arguments: Any) -> Any:
-        """Call the host, one thread at a time.
-
-        pyjnius binds a method to whichever object last looked it up, and Terrier keeps an indexer's
-        settings in globals. So threads that ran side by side could search each other's indexes.
-        """
-        with self._turn:
-            return self._jvm.call(method, *arguments)
-
-    def _shortened(self, text: str) -> str:
-        """Terrier drops long words. Raising its limit would pad every term of the lexicon."""
-
-        def shorten(word: re.Match[str]) -> str:
-            stem = (
-                Stemmer.Stemmer("porter").stemWord(word[0].lower())
-                if self.stemmer == "porter"
-                else word[0].lower()
-            )
-            return stem if len(stem) <= LONGEST_TERM else opaque_token(stem)
-
-        return (
-            LONG_WORD.sub(shorten, text)
-            if max(map(len, text.split()), default=0) > LONGEST_TERM
-            else text
-        )
+    def _shortened(self, found: re.Match[str]) -> str:
+        word = found[0].lower()
+        stem = Stemmer.Stemmer("porter").stemWord(word) if self.stemmer == "porter" else word
+        return stem if len(stem) <= LONGEST_TERM else opaque_token(stem)

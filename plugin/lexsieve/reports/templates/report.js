@@ -25,7 +25,7 @@ function topicRows() {
       const before = runs.get(run.baseline).values[measure][number];
       const after = run.values[measure][number];
       const gain = (after - before) * data.measures[measure].direction;
-      return { number, topic, query: data.queries[number], before, after, gain };
+      return { number, topic, query: (run.queries ?? data.queries)[number], before, after, gain };
     })
     .filter((row) => row.before !== null);
 }
@@ -139,7 +139,7 @@ function movedDocument(run) {
 
 function showDetail() {
   const run = chosenRun();
-  const query = data.queries[view.topic];
+  const query = (run.queries ?? data.queries)[view.topic];
   const parts =
     view.topic in run.moves
       ? [element("div", "pair", ranking(runs.get(run.baseline)), ranking(run)), ...movedDocument(run)]
