@@ -12,10 +12,15 @@ from typing import NamedTuple
 
 import psutil
 
+import lexsieve
 from lexsieve.data.readers.documents.reader import read_documents
-from lexsieve.experiment.study import PAPERS_VARIANTS
+from lexsieve.evaluation.measure_names import parse_measure
+from lexsieve.evaluation.measures import direction
+from lexsieve.experiment.study import PAPERS_VARIANTS, Study
+from lexsieve.experiment.study_file import study_text
+from lexsieve.reports.columns import mark_of
 from lexsieve.reports.markdown import markdown_table
-from lexsieve.reports.tables import Table
+from lexsieve.reports.tables import ARROWS, Table
 
 HERE = Path(__file__).parent
 LEXSIEVE = [sys.executable, "-m", "lexsieve"]
@@ -56,10 +61,17 @@ def key_model(name, folder=""):
     return path if path.exists() else sys.exit("Run `make key-models` first.")
 
 
+def files_of(names):
+    return dict(zip(("documents", "topics", "qrels"), map(collection, names), strict=True))
+
+
 def held_out_study(name, files):
     """The keywords of a study of these files, whose KEY has never seen the collection."""
-    study = dict(zip(("documents", "topics", "qrels"), map(collection, files), strict=True))
-    return study | {"key_model": key_model(name)}
+    return files_of(files) | {"key_model": key_model(name)}
+
+
+def held_out_studies():
+    return {name: Study(**held_out_study(name, files)) for name, files in JUDGED.items()}
 
 
 def peer(script):
@@ -70,6 +82,13 @@ def peer(script):
 def study_arguments(name):
     documents, topics, qrels = map(collection, STUDIES[name])
     return [documents, "--topics", topics, "--qrels", qrels]
+
+
+def study_file(folder, name):
+    """Write the study file of a collection into a folder, and give its path."""
+    path, study = folder / f"{name}.toml", Study(**files_of(JUDGED[name]))
+    path.write_text(study_text(study, folder))
+    return path
 
 
 def write_contents(files, path):
@@ -131,6 +150,22 @@ def _resident(process):
         return sum(each.memory_info().rss for each in [process, *process.children(recursive=True)])
     except psutil.Error:
         return 0
+
+
+def outcome(mean, low, high, sign=1):
+    """Say whether an interval bears out the claim that a difference has this sign."""
+    worst, best = sorted([sign * low, sign * high])
+    word = "holds" if worst > 0 else "fails" if best < 0 else "open"
+    return f"{word} {mean:+.3f} ({low:+.3f}, {high:+.3f})"
+
+
+def claim_row(result, run, name):
+    """Give the cells for the claim that a run beats its baseline: by collection, and over all."""
+    measure = parse_measure(name)
+    changes = [part.changes(measure)[run] for part in result.collections.values()]
+    cells = [f"{each.difference:+.3f}{ARROWS[mark_of(each, measure)]}" for each in changes]
+    effect = lexsieve.effects(result, measure)[run]
+    return [*cells, outcome(effect.difference, effect.low, effect.high, direction(measure))]
 
 
 def table(headers, rows):

@@ -1,14 +1,11 @@
 """The findings about KEY: what grammar adds to it, and how effectiveness follows size."""
 
-import tempfile
-from statistics import geometric_mean
-
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
 import lexsieve
-from harness import HERE, JUDGED, held_out_study, key_model, table
-from lexsieve.evaluation.statistics import Sample, interval
+from harness import HERE, JUDGED, claim_row, files_of, held_out_studies, key_model, table
+from lexsieve.evaluation.across import joined
 
 SHARES = (0.2, 0.4, 0.6, 0.8)
 CURVES = {
@@ -17,19 +14,8 @@ CURVES = {
 }
 CATEGORIES = {"NP": "s", "N+JJ": "D", "N": "^"}  # with their marks on the chart
 VARIANTS = [*CURVES["KEY"], *CATEGORIES, *CURVES["PRUNE"][:-1], *CURVES["RAND"][:-1]]
-ABLATED = ["KEY", "KEY(0.4)"]
+ABLATED = {"KEY": "KEY.run", "KEY(0.4)": "KEY_0.4_.run"}
 CHART = "size-curves.svg"
-
-
-def studies(name):
-    """All the variants, and then KEY by the model that has no grammatical features."""
-    with tempfile.TemporaryDirectory() as out:
-        study = held_out_study(name, JUDGED[name]) | {"out": out, "measures": ["AP"]}
-        blind = study | {"key_model": key_model(name, "no-grammar")}
-        return (
-            lexsieve.run(variants=["FT", *VARIANTS], **study),
-            lexsieve.run(variants=ABLATED, **blind),
-        )
 
 
 def point(result, run):
@@ -38,42 +24,26 @@ def point(result, run):
     return postings, result.mean(run, "AP") / result.mean("FT", "AP")
 
 
-def grammar(results, outcome):
+def grammar(out):
+    """Compare the runs in `out` with those of a model that has no grammatical features."""
+    blind = {
+        name: lexsieve.Study(**files_of(files), key_model=key_model(name, "no-grammar"))
+        for name, files in JUDGED.items()
+    }
+    lexsieve.run(blind, variants=list(ABLATED), out=out / "blind")
     print(
         "## Does grammar help once statistics are known?\n\n"
-        "AP on Lucene of [KEY](key.md), and of a model that was trained in the same way without its "
-        "grammatical features.\nNeither model saw the collection. The claim is that grammar helps.\n"
-    )
-    rows, ratios = [], {run: [] for run in ABLATED}
-    for name, (whole, blind) in results.items():
-        row = [name]
-        for run in ABLATED:
-            means = whole.mean(run, "AP"), blind.mean(run, "AP")
-            gains = Sample.of(whole.values(run, "AP") - blind.values(run, "AP"))
-            row += [*(f"{mean:.4f}" for mean in means), outcome(gains.mean, *interval(gains, 1))]
-            ratios[run].append(means[0] / means[1])
-        rows.append(row)
-    headers = [each for run in ABLATED for each in (run, "without", "claim")]
-    table(["collection", *headers], rows)
-    for run, own in ratios.items():
-        print(f"- In the geometric mean, grammar changes {run} by {geometric_mean(own) - 1:+.1%}.")
-    print()
-
-
-def curves(results):
-    print(
-        "## Effectiveness against size\n\n"
-        "AP on Lucene as a share of FT's. The first and last columns are geometric means.\n\n"
-        f"![AP against postings on eight collections]({CHART})\n"
+        "This sets the AP of [KEY](key.md) on Lucene against that of a model which was trained in the "
+        "same way without its grammatical features.\nNeither model saw the collection.\n"
     )
     rows = []
-    for run in VARIANTS:
-        postings, shares = zip(*(point(each, run) for each in results.values()), strict=True)
-        figures = geometric_mean(postings), *shares, geometric_mean(shares)
-        rows.append([run, *(f"{figure:.2f}" for figure in figures)])
-    table(["variant", "postings", *results, "mean"], rows)
-    wins = sum(each.mean("N+JJ", "AP") > each.mean("NP", "AP") for each in results.values())
-    print(f"- N+JJ beats NP on {wins} of {len(results)} collections.\n")
+    for run, file in ABLATED.items():
+        results = {}
+        for name, study in blind.items():
+            runs = {"blind": out / "blind" / name / "runs" / file, run: out / name / "runs" / file}
+            results[name] = lexsieve.compare(runs, study.qrels, topics=study.topics, measures="AP")
+        rows.append([f"Grammar helps {run}", *claim_row(joined(results, {}), run, "AP")])
+    table(["claim", *JUDGED, "over all collections"], rows)
 
 
 def draw(results):
@@ -93,9 +63,11 @@ def draw(results):
         figure.savefig(HERE.parent / "docs" / CHART, metadata={"Date": None, "Creator": None})
 
 
-def key_findings(outcome):
-    results = {name: studies(name) for name in JUDGED}
-    grammar(results, outcome)
-    with_grammar = {name: whole for name, (whole, _) in results.items()}
-    curves(with_grammar)
-    draw(with_grammar)
+def key_findings(out):
+    result = lexsieve.run(held_out_studies(), variants=["FT", *VARIANTS], out=out)
+    print(
+        f"## Effectiveness against size\n\n![AP against postings on eight collections]({CHART})\n"
+    )
+    print(lexsieve.render(result, "markdown", columns="postings%,AP,wins"))
+    draw(result.collections)
+    grammar(out)

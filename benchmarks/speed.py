@@ -10,12 +10,12 @@ from pathlib import Path
 from harness import table
 from timings.comparing import compare
 from timings.descriptors import descriptors
-from timings.studies import engines, indexing, key, study, tune
+from timings.studies import engines, grid, indexing, key, study, tune
 from timings.tagging import tagging
 
 BENCHMARKS = {
     function.__name__: function
-    for function in (tagging, study, indexing, engines, key, tune, compare, descriptors)
+    for function in (tagging, study, indexing, engines, grid, key, tune, compare, descriptors)
 }
 HEADERS = ["task", "lexsieve", "peer", "times as fast", "memory", "peer's memory"]
 

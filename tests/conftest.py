@@ -34,6 +34,8 @@ LONGEST = [
     "test_faults",
     "test_rewriter",
     "test_study",
+    "test_models",
+    "test_grid",
     "test_tune",
     "test_key",
     "test_weights",

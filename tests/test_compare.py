@@ -116,10 +116,10 @@ def test_names_stay_text_in_every_format(here):
     rows = list(csv.DictReader(io.StringIO(lexsieve.render(result, "csv"))))
     assert (rows[1]["run"], float(rows[1]["AP difference"])) == (f"'{name}", pytest.approx(-0.8))
     assert (
-        r"={[}b]\textless{}i\textgreater{}\_50\%\&\$x\$\textbar{}\# & 10 & 0.2000\rlap{$^\dagger$} \\"
+        r"={[}b]\textless{}i\textgreater{}\_50\%\&\$x\$\textbar{}\# & 0.2000\rlap{$^\downarrow$} \\"
         in lexsieve.render(result, "latex")
     )
-    assert r"| =\[b\]\<i\>\_50%\&\$x\$\|# | 10 | 0.2000† |" in lexsieve.render(result, "markdown")
+    assert r"| =\[b\]\<i\>\_50%\&\$x\$\|# | 10 | 0.2000↓ |" in lexsieve.render(result, "markdown")
     assert "&lt;i&gt;" in result._repr_html_()
     assert result.to_dataframe(by_topic=True).loc[name, "AP"].tolist() == [0.2] * TOPICS
     for format in ("table", "csv", "markdown", "latex"):

@@ -97,6 +97,15 @@ def study(here):
     return run
 
 
+def test_several_datasets_are_collections(here, study):
+    study(), study(queries=[GenericQuery("q1", "wasps")])
+    ids = [name for name in ir_datasets.registry if name.startswith("made-up/")][-2:]
+    options = ["--engine", "smart", "--variants", "FT"]
+    runs = here.results("run", "--dataset", ids[0], "--dataset", ids[1], *options)
+    assert list(runs) == [f"{name.replace('/', '-')}/FT" for name in ids]
+    assert [run["mean"]["AP"] for run in runs.values()] == [1, 0]
+
+
 def words(text):
     return re.findall(r"\w+", text)
 

@@ -15,6 +15,7 @@ from harness import (
     peer,
     python_call,
     study_arguments,
+    study_file,
     typical,
     write_contents,
 )
@@ -92,6 +93,20 @@ def engines(folder):
             options = ["--engine", engine, *(f"--url={each}" for each in address)]
             ours = typical(*RUN, *study_arguments(name), *options, out=out)
             yield f"run, {name}, {engine}", ours, theirs
+
+
+def grid(folder):
+    """Three collections, three models and the seven variants, against scripted_grid.py."""
+    names = ["Cranfield", "CACM", "Vaswani"]
+    files = [study_file(folder, name) for name in names]
+    ours = typical(*RUN, *files, "--model", "bm25,qld,bm25+rm3", out=folder / "ours")
+    for way in ("commands", "one-jvm"):
+        inputs = [folder / way / name for name in names]
+        for own in inputs:
+            own.mkdir(parents=True)
+            peer_inputs(own, own.name)
+        theirs = measure(sys.executable, HERE / "peers/scripted_grid.py", way, *inputs)
+        yield f"a grid of 63 runs, against Anserini as {way}", ours, theirs
 
 
 def tune(folder):

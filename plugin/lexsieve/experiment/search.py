@@ -9,8 +9,8 @@ import polars as pl
 
 from lexsieve.core.errors import InputError, excerpt
 from lexsieve.core.inputs import FilePath
-from lexsieve.engines.base import NamedHits, RewrittenQuery
-from lexsieve.engines.index import Index
+from lexsieve.engines.base import Engine, NamedHits, RewrittenQuery
+from lexsieve.engines.index import Index, IndexManifest
 from lexsieve.engines.registry import ENGINES
 from lexsieve.rewriting.operators.category import FULL_TEXT
 from lexsieve.rewriting.rewriter import Rewriter
@@ -32,6 +32,16 @@ class Hit(NamedTuple):
     descriptors: dict[str, str]
 
 
+def query_rewriter(manifest: IndexManifest) -> Rewriter:
+    """Make the Rewriter that turns a query into what an index expects."""
+    return Rewriter.of(manifest.rewriter | {"variant": FULL_TEXT})
+
+
+def engine_of(manifest: IndexManifest) -> Engine:
+    kind = ENGINES[manifest.engine]
+    return kind(kind.Settings.of(manifest.settings))
+
+
 def search_index(index: FilePath, query: str, hits: int, descriptors: Sequence[str]) -> list[Hit]:
     opened = Index.open(Path(index))
     documents = opened.documents()
@@ -44,9 +54,8 @@ def search_index(index: FilePath, query: str, hits: int, descriptors: Sequence[s
                 index, None, f"no document has the descriptor {excerpt(name)}. {remedy}"
             )
     manifest = opened.manifest
-    (text,) = Rewriter.of(manifest.rewriter | {"variant": FULL_TEXT}).transform_queries([query])
-    kind = ENGINES[manifest.engine]
-    with kind(kind.Settings.of(manifest.settings)) as engine:
+    (text,) = query_rewriter(manifest).transform_queries([query])
+    with engine_of(manifest) as engine:
         searcher = (engine.for_weights() if manifest.is_weighted else engine).restored(
             manifest.state
         )

@@ -9,7 +9,7 @@ from typing import Any, Self
 import pandas as pd
 import pyterrier as pt
 
-from lexsieve.core.errors import LexsieveError, some
+from lexsieve.core.errors import InputError, LexsieveError, some
 from lexsieve.core.inputs import FilePath, listed
 from lexsieve.core.unused import refuse_unused
 from lexsieve.core.workers import Workers
@@ -18,6 +18,8 @@ from lexsieve.corpus.shard import TaggedShard
 from lexsieve.data.document import Document
 from lexsieve.data.layout import ANY_DESCRIPTORS, Layout
 from lexsieve.data.readers.documents.columns import descriptors_of
+from lexsieve.engines.index import IndexManifest
+from lexsieve.engines.terrier.engine import Terrier
 from lexsieve.integrations.ir_measures import DFI, LevelP, LevelR
 from lexsieve.io.values import Row, builtin_value, text_of
 from lexsieve.rewriting import rewriter as rewriting
@@ -26,7 +28,7 @@ from lexsieve.rewriting.rows import TERRIER, warn_unless_terriers
 from lexsieve.rewriting.settings import RewriterSettings
 from lexsieve.rewriting.unused import unused_without
 
-__all__ = ["DFI", "DescriptorAssigner", "LevelP", "LevelR", "Rewriter"]
+__all__ = ["DFI", "DescriptorAssigner", "LevelP", "LevelR", "QueryRewriter", "Rewriter"]
 
 
 class _Stage(pt.Transformer):  # type: ignore[misc, unused-ignore]
@@ -159,6 +161,33 @@ def _texts(rewriter: rewriting.Rewriter, fields: list[str], shard: TaggedShard) 
     if len(fields) == 1:  # the contents are then that field, and come faster
         return [{fields[0]: each} for each in text.contents()]
     return list(text.fields())
+
+
+class QueryRewriter(pt.Transformer):  # type: ignore[misc, unused-ignore]
+    """Prepares each `query` as a study did, so that a Retriever on its index gives its scores.
+
+    Args:
+        index: The folder of a Terrier index that a study built.
+    """
+
+    def __init__(self, index: FilePath) -> None:
+        from lexsieve.experiment.search import engine_of, query_rewriter
+
+        manifest = IndexManifest.read(Path(index))
+        if not isinstance(engine := engine_of(manifest), Terrier):
+            raise InputError(index, None, "this is not a Terrier index. Run with --engine terrier.")
+        self._index, self._engine, self._rewriter = index, engine, query_rewriter(manifest)
+
+    def __repr__(self) -> str:
+        return f"QueryRewriter({str(self._index)!r})"
+
+    def transform(self, inp: pd.DataFrame) -> pd.DataFrame:
+        pt.validate.columns(inp, includes=["query"])
+        texts = map(self._engine.prepared, self._rewriter.transform_queries(inp["query"].tolist()))
+        tokenise = pt.rewrite.tokenise("utf" if self._engine.settings.language else "english")
+        prepared = inp.assign(query=list(texts))
+        tokens = tokenise(prepared)["query"] if len(inp) else prepared["query"]
+        return pt.model.push_queries(inp).assign(query=tokens.tolist())
 
 
 class DescriptorAssigner(_Stage):

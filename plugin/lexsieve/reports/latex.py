@@ -1,8 +1,9 @@
 """Tables for a paper, which fit the text of LNCS and of ACM's styles, and need only booktabs."""
 
+import math
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -27,9 +28,20 @@ PREAMBLE = "% Needs \\usepackage{booktabs}.\n"
 TEXT_WIDTH = 347  # points, in LNCS. Every style of ACM's is wider
 MOST_LINES = 34  # of a table, so that it leaves room on a page for its caption
 EM = {9: 9.25, 8: 8.5, 7: 8.0}  # the width of an em in Computer Modern of each size
-LEAST_GAP, USUAL_GAP = 5, 12  # between columns, where the marks stand
-WIDTHS = {" ijlft.,:;()[]'-!|": 0.39, "rsz": 0.45, "0123456789acegov/–_$*": 0.51, "mw%@MW": 1.03}
-HEADER_LINE, LABEL_LINE, GROUP_LINE, LONGEST_WORD = 10, 24, 36, 24  # characters
+LEAST_GAP, USUAL_GAP = 4.5, 12  # points between columns, where the marks stand
+# At least the ems of each character in that font. Any other is as wide as a capital.
+WIDTHS = {
+    " il.,:;[]'!|": 0.28,
+    "fj-()rstI": 0.4,
+    "0123456789acegoz/–_$*J": 0.5,
+    "bdhknpquvxyS": 0.56,
+    "EFLP": 0.69,
+    "m%": 0.84,
+    "MW": 1.03,
+}
+CAPITAL, BOLD = 0.79, 1.16
+SHORT_HEADERS = {"wins–losses": "W–L"}
+SHORT_NAME, HEADER_LINE, LABEL_LINE, GROUP_LINE, LONGEST_WORD = 4, 10, 24, 36, 24  # characters
 
 
 class Layout(NamedTuple):
@@ -56,19 +68,31 @@ def _tables(comparison: Comparison, columns: Sequence[Column]) -> Iterator[tuple
         return
     columns = columns or [*sizes, *comparison.decision.detailed, "wins"]
     rounded = across_tables(comparison, columns, places=3)
-    for measure, table in across_tables(comparison, columns).items():
-        if _layout(_as_in_papers(table), sizes=(9, 8)) is None:
-            table = _without_leading_zeros(rounded[measure])
-        yield _as_in_papers(table), caption(comparison, measure)
+    for measure, whole in across_tables(comparison, columns).items():
+        table, text = _as_in_papers(whole), caption(comparison, measure)
+        if not _layout(table, sizes=(9, 8)):
+            table = _without_leading_zeros(_as_in_papers(rounded[measure]))
+        if not _layout(table) and _layout(short := _abbreviated(table, comparison.collections)):
+            table, text = short, f"{text} The collections are {', '.join(comparison.collections)}."
+        yield table, text
+
+
+def _abbreviated(table: Table, names: Collection[str]) -> Table:
+    """Cut these names short in the headers, unless any two would then be the same."""
+    short = {name: f"{name[:SHORT_NAME]}." for name in names if len(name) > SHORT_NAME + 2}
+    headers = [short.get(text, text) for text in table.headers]
+    return replace(table, headers=headers) if len(set(short.values())) == len(short) else table
 
 
 def _as_in_papers(table: Table) -> Table:
-    """Take each row's group out of its name, as the group has a heading."""
+    """Shorten the headers, and take each row's group out of its name, as the group has a heading."""
     rows = [
         [replace(label, text=label.text.removeprefix(f"{group}/" if group else "")), *cells]
         for (label, *cells), group in zip(table.rows, table.groups, strict=True)
     ]
-    return replace(table, rows=rows)
+    return replace(
+        table, headers=[SHORT_HEADERS.get(text, text) for text in table.headers], rows=rows
+    )
 
 
 def _without_leading_zeros(table: Table) -> Table:
@@ -83,12 +107,12 @@ def _layout(table: Table, sizes: Sequence[int] = tuple(EM)) -> Layout | None:
     """Find the largest font in which a table fits, if there is any."""
     ems = 0.0
     for place, header in enumerate(table.headers):
-        length = LABEL_LINE if place < table.labels else len(header) + LABEL_LINE
         cells = (row[place] for row in table.rows)
-        widths = [_ems(cell.text, length) * (1.16 if cell.best else 1) for cell in cells]
-        ems += max(_ems(header, HEADER_LINE), *widths)
+        widths = [_ems(cell.text, LABEL_LINE) * (BOLD if cell.best else 1) for cell in cells]
+        ems += max(_ems(header, _header_line(header)), *widths)
+    gaps = len(table.headers) - 0.5  # the last column has half of one, for its marks
     for size in sizes:
-        gap = (TEXT_WIDTH - ems * EM[size]) // len(table.headers)
+        gap = math.floor(2 * (TEXT_WIDTH - ems * EM[size]) / gaps) / 2
         if gap >= LEAST_GAP:
             return Layout(size, min(gap, USUAL_GAP))
     return None
@@ -98,16 +122,18 @@ def _ems(text: str, length: int) -> float:
     """Give at least the width of a text that is broken into lines of this length."""
 
     def width(character: str) -> float:
-        listed = (ems for characters, ems in WIDTHS.items() if character in characters)
-        return next(listed, 0.56 if "a" <= character <= "z" else 0.79)
+        return next((WIDTHS[group] for group in WIDTHS if character in group), CAPITAL)
 
     return max(sum(map(width, line)) for line in _lines(text, length))
 
 
+def _header_line(header: str) -> int:
+    """Give a header lines as long as its longest word, so that its column stays narrow."""
+    return min(max(map(len, header.split()), default=1), HEADER_LINE)
+
+
 def _lines(text: str, length: int) -> list[str]:
-    pieces = re.sub(r"(?<=[a-z]–)(?=[a-z])", "\0 ", text)  # as in wins–losses
-    lines = textwrap.wrap(" ".join(pieces.split()), length) or [""]
-    return [line.replace("\0 ", "").replace("\0", "") for line in lines]
+    return textwrap.wrap(" ".join(text.split()), length) or [""]
 
 
 def _blocks(table: Table) -> Iterator[Table]:
@@ -154,9 +180,10 @@ def _tabular(table: Table) -> Iterator[str]:
     count = len(table.headers)
     sides = "l" * table.labels + "r" * (count - table.labels)
     headers = [
-        _stacked(text, HEADER_LINE, side) for text, side in zip(table.headers, sides, strict=True)
+        _stacked(text, _header_line(text), side)
+        for text, side in zip(table.headers, sides, strict=True)
     ]
-    yield rf"\begin{{tabular}}{{{sides}}}"
+    yield rf"\begin{{tabular}}{{@{{}}{sides}}}"
     yield r"\toprule"
     yield " & ".join(headers) + r" \\"
     previous = None
@@ -164,7 +191,7 @@ def _tabular(table: Table) -> Iterator[str]:
         if group != previous:
             yield r"\midrule"
         if group and group != previous:
-            yield rf"\multicolumn{{{count}}}{{l}}{{\emph{{{_stacked(group, GROUP_LINE, 'l')}}}}} \\"
+            yield rf"\multicolumn{{{count}}}{{@{{}}l}}{{\emph{{{_stacked(group, GROUP_LINE, 'l')}}}}} \\"
         labels = [_stacked(cell.text, LABEL_LINE, "l") for cell in row[: table.labels]]
         yield " & ".join([*labels, *map(_cell, row[table.labels :])]) + r" \\"
         previous = group

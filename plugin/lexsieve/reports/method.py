@@ -14,6 +14,12 @@ TEST_NAMES = {
     "wilcoxon": "Wilcoxon test",
     "randomisation": "randomisation test",
 }
+ENGINE_NAMES = {
+    "lucene": "Lucene",
+    "terrier": "Terrier",
+    "smart": "SMART",
+    "opensearch": "OpenSearch",
+}
 MARKS = "↑ is significantly better than the baseline, and ↓ significantly worse (p < 0.05)."
 
 
@@ -77,7 +83,7 @@ def _rankings(comparison: Comparison) -> list[str]:
     clauses = []
     for engine, models in scorings.items():
         names = [min(own) if len(own) == 1 else model for model, own in models.items()]
-        clauses.append(f"{engine}'s {_listed(names)}")
+        clauses.append(f"{ENGINE_NAMES.get(engine, engine)}'s {_listed(names)}")
     return [f"Ranked by {'; '.join(clauses)}."] if clauses else []
 
 
@@ -146,5 +152,5 @@ def method(comparison: Comparison) -> str:
         return sentence
     return (
         f"{sentence} The mean has a t-test over the {len(comparison.collections)} collections, "
-        f"{corrected}, and wins and losses count collections."
+        f"{corrected}, and wins and losses (W–L) count collections."
     )

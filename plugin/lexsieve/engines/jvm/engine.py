@@ -1,5 +1,6 @@
 """The base of the engines that run in a JVM process of ours."""
 
+import re
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -17,7 +18,7 @@ from lexsieve.engines.models import POSITIONS, RAW, STRUCTURE_FOR, VECTORS
 class JvmEngine(Engine):
     """Forwards its work to a host, which is an object in the JVM's process."""
 
-    # The patterns of the files that hold a structure, and nothing else.
+    # For a structure that has files of its own, the regular expression of their names.
     files_of: ClassVar[dict[str, str]]
     settings: ToolkitSettings
 
@@ -67,8 +68,8 @@ class JvmEngine(Engine):
             self._jvm.close()
 
     def counted(self, size: IndexSize, folder: Path) -> IndexSize:
-        spare = self.structures - self.needs
-        files = [path for name in spare for path in folder.glob(self.files_of[name])]
+        spare = "|".join(self.files_of[name] for name in self.structures - self.needs)
+        files = (path for path in folder.iterdir() if re.fullmatch(spare, path.name))
         return replace(
             size,
             index_bytes=size.index_bytes - sum(path.stat().st_size for path in files),

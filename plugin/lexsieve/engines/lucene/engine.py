@@ -45,7 +45,7 @@ class Lucene(JvmEngine):
     }
     stemmers = ("porter", "krovetz", "none")
     weights_model = "bm25", LINEAR
-    files_of: ClassVar[dict[str, str]] = {POSITIONS: "*.pos", VECTORS: "*.tv[dmx]"}
+    files_of: ClassVar[dict[str, str]] = {POSITIONS: r".*\.pos", VECTORS: r".*\.tv[dmx]"}
 
     def __init__(self, settings: LuceneSettings | None = None) -> None:
         super().__init__(settings)

@@ -1,6 +1,7 @@
 """The half of the Lucene engine that runs inside the JVM process."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import threading
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from lexsieve.engines.lucene.classes import CONTENTS, DESCRIPTORS, ID, LUCENE, R
 from lexsieve.engines.lucene.engine import Lucene
 from lexsieve.engines.lucene.ranking import Ranker
 from lexsieve.engines.lucene.writing import Writer
-from lexsieve.engines.models import PLACEHOLDER, POSITIONS, VECTORS
+from lexsieve.engines.models import PLACEHOLDER, POSITIONS, RM3, VECTORS, parts_of
 from lexsieve.engines.weights import LONGEST_POSTING
 
 
@@ -37,10 +38,11 @@ class LuceneHost:
             field_reader(LUCENE + "search.ScoreDoc", name) for name in ("doc", "score")
         )
         lucene("search.IndexSearcher").setMaxClauseCount(1 << 30)
-        self._warm_up()
+        self._warm_up([model for model in Lucene.models if parts_of(model)[1] != RM3])
+        self._knows_rm3, self._meeting_rm3 = False, threading.RLock()
 
-    def _warm_up(self) -> None:
-        """Build and search a tiny index, so that one thread loads every class.
+    def _warm_up(self, models: Iterable[str]) -> None:
+        """Build a tiny index and search it with these models, so that one thread loads every class.
 
         JPype can crash if two threads first meet a class at once.
         """
@@ -49,9 +51,16 @@ class LuceneHost:
             self.create(folder, False, [POSITIONS, VECTORS])
             self.add(folder, ["1"], [text], ["a"], ["{}"])
             self.finish(folder)
-            for model, parameters in Lucene.models.items():
-                self.search(folder, ["", text], 1, model, parameters)
+            for model in models:
+                self.search(folder, ["", text], 1, model, Lucene.models[model])
             self.terms(text)
+
+    def _meet_rm3(self) -> None:
+        """Load RM3's classes when they are first needed, as that takes a third of a second."""
+        with self._meeting_rm3:
+            if not self._knows_rm3:
+                self._knows_rm3 = True
+                self._warm_up(["bm25+rm3"])
 
     def create(self, folder: str, is_weighted: bool, structures: Collection[str]) -> None:
         """Open a new index in `folder`, for `add` and then `finish`.
@@ -89,6 +98,8 @@ class LuceneHost:
         parameters: Mapping[str, float],
     ) -> Iterator[tuple[Array, Array]]:
         """Yield the positions and scores of each query's best `depth` documents."""
+        if parts_of(model)[1] == RM3:
+            self._meet_rm3()
         with lucene("index.DirectoryReader").open(_directory(folder)) as reader:
             ranker = Ranker(reader, self._analyzer, model, parameters, self._is_english)
             for query in queries:

@@ -63,7 +63,7 @@ class Terrier(JvmEngine):
     }
     stemmers = ("porter", "weakporter", "none")
     weights_model = "TF_IDF", LINEAR  # its BM25 gives common terms a negative idf
-    files_of: ClassVar[dict[str, str]] = {VECTORS: "data.direct.bf"}
+    files_of: ClassVar[dict[str, str]] = {VECTORS: r"data\.(direct\.bf|lexicon\.fsomapid)"}
 
     def __init__(self, settings: ToolkitSettings | None = None) -> None:
         super().__init__(settings)
