@@ -20,7 +20,7 @@ STYLES = [
 def check_fits(here, tables):
     here.write("tables.tex", "\\clearpage\n".join(tables))
     for style in STYLES:
-        body = r"\usepackage{booktabs}\begin{document}Text.\input{tables}\end{document}"
+        body = r"\usepackage{booktabs}\begin{document}\title{T}\author{A}\maketitle\input{tables}\end{document}"
         here.write("paper.tex", style + body)
         here.command([program("pdflatex"), "-halt-on-error", "-interaction=batchmode", "paper"])
         log = (here / "paper.log").read_text(errors="replace")

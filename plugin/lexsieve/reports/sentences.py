@@ -58,7 +58,8 @@ def _overall(comparison: Comparison) -> list[str]:
         sides: dict[int, list[str]] = defaultdict(list)
         for run in filter(found.__contains__, runs):
             name = run.removeprefix(baseline.rpartition("/")[0] + "/")
-            sides[mark_of(found[run], measure)].append(name)
+            effect = found[run]
+            sides[mark_of(effect, measure)].append(f"{name} ({effect.wins}–{effect.losses})")
         clauses = [f"{SIDES[side]}: {', '.join(sides[side])}" for side in SIDES if side in sides]
         if clauses:
             sentences.append(

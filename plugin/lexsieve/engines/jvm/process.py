@@ -32,11 +32,15 @@ JAVA_OPTIONS = [
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-BytecodeVerificationRemote",  # the only classes are the engine's own
     "-XX:+ExitOnOutOfMemoryError",
-    # By default the optimising compiler costs a small study more time than it saves.
-    "-XX:Tier4InvocationThreshold=200000",
-    "-XX:Tier4MinInvocationThreshold=40000",
-    "-XX:Tier4CompileThreshold=600000",
-    "-XX:Tier4BackEdgeThreshold=1600000",
+    # By default the optimising compiler costs a small study more time than it saves,
+    # so it starts later, and inlines and unrolls less.
+    "-XX:Tier4InvocationThreshold=50000",
+    "-XX:Tier4MinInvocationThreshold=10000",
+    "-XX:Tier4CompileThreshold=150000",
+    "-XX:Tier4BackEdgeThreshold=400000",
+    "-XX:FreqInlineSize=70",
+    "-XX:InlineSmallCode=700",
+    "-XX:LoopOptsCount=5",
 ]
 
 

@@ -1,4 +1,4 @@
-"""Inside the JVM process: Lucene's classes, and the names of an index's fields."""
+"""Inside the JVM process: Lucene's and Anserini's classes, and the names of an index's fields."""
 
 from functools import cache
 from typing import Any
@@ -14,3 +14,9 @@ DESCRIPTORS = "descriptors"
 def lucene(name: str) -> Any:
     """Look up a Java class by its name under `org.apache.lucene`."""
     return JClass(LUCENE + name)
+
+
+@cache
+def anserini(name: str) -> Any:
+    """Look up a Java class by its name under `io.anserini`."""
+    return JClass(f"io.anserini.{name}")

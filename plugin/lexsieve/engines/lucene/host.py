@@ -4,15 +4,14 @@ import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 from jpype import JClass
 
 from lexsieve.core.arrays import Array
 from lexsieve.core.errors import unknown
 from lexsieve.core.scratch import scratch_folder
 from lexsieve.core.timing import seconds_after_first
-from lexsieve.engines.jvm.bridge import HeapKeeper, field_reader, start_java
-from lexsieve.engines.lucene.classes import CONTENTS, DESCRIPTORS, ID, LUCENE, RAW_JSON, lucene
+from lexsieve.engines.jvm.bridge import HeapKeeper, start_java
+from lexsieve.engines.lucene.classes import CONTENTS, DESCRIPTORS, ID, RAW_JSON, anserini, lucene
 from lexsieve.engines.lucene.engine import Lucene
 from lexsieve.engines.lucene.ranking import Ranker
 from lexsieve.engines.lucene.writing import Writer
@@ -34,9 +33,6 @@ class LuceneHost:
         self._heap = HeapKeeper()
         self._weights_analyzer = _weights_analyzer()
         self._writers: dict[str, Writer] = {}
-        self._documents, self._scores = (
-            field_reader(LUCENE + "search.ScoreDoc", name) for name in ("doc", "score")
-        )
         lucene("search.IndexSearcher").setMaxClauseCount(1 << 30)
         self._warm_up([model for model in Lucene.models if parts_of(model)[1] != RM3])
         self._knows_rm3, self._meeting_rm3 = False, threading.RLock()
@@ -103,14 +99,12 @@ class LuceneHost:
         with lucene("index.DirectoryReader").open(_directory(folder)) as reader:
             ranker = Ranker(reader, self._analyzer, model, parameters, self._is_english)
             for query in queries:
-                hits = ranker.hits(query, depth)
-                documents, scores = self._documents(hits), self._scores(hits)
-                yield documents.astype(np.int32), scores.astype(np.float32)
+                yield ranker.hits(query, depth)
         self._heap.tidy()
 
     def terms(self, text: str) -> list[str]:
         """Analyse a text into the terms that would be indexed."""
-        terms = JClass("io.anserini.analysis.AnalyzerUtils").analyze(self._analyzer, text)
+        terms = anserini("analysis.AnalyzerUtils").analyze(self._analyzer, text)
         if not terms.size():
             return []
         joined = JClass("java.lang.String").join("\n", terms)  # one call, instead of one a term
@@ -131,14 +125,14 @@ def _english_analyzer(stemmer: str, stopwords: Sequence[str] | None) -> Any:
     stop_set = lucene("analysis.en.EnglishAnalyzer").ENGLISH_STOP_WORDS_SET
     if stopwords is not None:
         stop_set = lucene("analysis.CharArraySet")(JClass("java.util.ArrayList")(stopwords), True)
-    analyzer = JClass("io.anserini.analysis.DefaultEnglishAnalyzer")
+    analyzer = anserini("analysis.DefaultEnglishAnalyzer")
     if stemmer == "none":
         return analyzer.newNonStemmingInstance(stop_set)
     return analyzer.newStemmingInstance(stemmer, stop_set)
 
 
 def _language_analyzer(language: str) -> Any:
-    analyzers = JClass("io.anserini.analysis.AnalyzerMap")
+    analyzers = anserini("analysis.AnalyzerMap")
     if not analyzers.analyzerMap.containsKey(language):
         raise unknown("language", language, sorted(map(str, analyzers.analyzerMap.keySet())))
     return analyzers.getLanguageSpecificAnalyzer(language)
