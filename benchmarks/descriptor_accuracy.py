@@ -16,16 +16,16 @@ def promises(model, test):
     counts = Counts.stacked([model.encoder.transform(words) for words in corpus.words])
     labels = corpus.labels(model.manifest.descriptors)
     total = sum(map(len, corpus.descriptors))
-    everything = with_truth(model.scorer.predict(counts, model.policy(top=1).cut), labels)
-    curve = Curve.of(everything)
+    everything, _ = model.scorer.predict(counts, model.policy(top=1).cut)
+    curve = Curve.of(with_truth(everything.table(), labels))
     for request in (0.7, 0.8, 0.9):
         try:
             policy = model.policy(precision=request)
         except lexsieve.LexsieveError:
             yield "refused"
             continue
-        chosen = policy.choose(model.scorer.predict(counts, policy.cut))
-        right = with_truth(chosen, labels)["right"]
+        predictions, _ = model.scorer.predict(counts, policy.cut)
+        right = with_truth(predictions.take(policy.choose(predictions)).table(), labels)["right"]
         hindsight = np.max(curve.right[curve.right / curve.assigned >= request], initial=0)
         yield f"{right.mean():.3f} / {right.sum() / total:.3f} / {hindsight / total:.3f}"
 

@@ -7,6 +7,7 @@ os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
 from lexsieve import LexsieveError
 from lexsieve.engines.terrier.engine import check_installed
@@ -26,6 +27,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 gc.set_threshold(100_000)
 
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
+
 # These are handed out first, in this order, so that the two workers finish together.
 LONGEST = [
     "test_descriptors",
@@ -36,6 +44,8 @@ LONGEST = [
     "test_study",
     "test_models",
     "test_grid",
+    "test_serve",
+    "test_librarian",
     "test_tune",
     "test_key",
     "test_weights",
@@ -68,7 +78,8 @@ def group_of(item):
     engine = item.callspec.params.get("engine") if hasattr(item, "callspec") else None
     if engine == "opensearch" or "opensearch_url" in item.fixturenames:
         return "opensearch"
-    return "kept_study" if {"kept_study", "browser"} & {*item.fixturenames} else item.path.stem
+    shares = {"kept_study", "browser"} & {*item.fixturenames} and item.path.stem != "test_serve"
+    return "kept_study" if shares else item.path.stem
 
 
 def pytest_collection_finish():
@@ -111,6 +122,13 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("LEXSIEVE_SKIP_NOTHING"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture(scope="session")

@@ -137,7 +137,7 @@ def test_a_single_term_score_is_the_papers_estimate():
         *(Document(f"k{n}", {"text": "kiwi"}, ["pet" if n else "fruit"]) for n in range(7)),
     ]
     model = lexsieve.train_descriptors(documents, model="single-term", units="word", min_support=1)
-    assert assigned(model, "A Kiwi", top=2) == [
+    assert [each[:4] for each in assigned(model, "A Kiwi", top=2)] == [
         ("pet", "pet", pytest.approx(6.02 / 7.04), ["Kiwi"]),
         ("fruit", "fruit", pytest.approx(1.02 / 7.04), ["Kiwi"]),
     ]
@@ -151,7 +151,7 @@ def test_a_conjunction_finds_what_neither_unit_does():
         *(Document(f"{t}{n}", {"text": t}, [d]) for t, d in texts.items() for n in range(15)),
     ]
     model = lexsieve.train_descriptors(documents, model="single-term", units="word")
-    ((descriptor, _, _, evidence),) = assigned(model, "The plant at Yankee")
+    ((descriptor, _, _, evidence, *_),) = assigned(model, "The plant at Yankee")
     assert (descriptor, set(evidence)) == ("nuclear", {"plant", "Yankee"})
     assert not assigned(model, "A plant")
     assert not assigned(

@@ -10,7 +10,7 @@ from scipy import stats
 
 import lexsieve
 from lexsieve.evaluation.statistics import Sample, over_collections
-from support import SAMPLE, SAMPLE_DOCS, SAMPLE_QRELS, SAMPLE_TOPICS, jsonl
+from support import SAMPLE, SAMPLE_DOCS, SAMPLE_QRELS, SAMPLE_TOPICS, jsonl, real_study
 
 QUICK = ["--engine", "smart", "--variants", "FT,NP,RB"]
 
@@ -52,6 +52,26 @@ def test_each_model_has_its_own_baseline_and_all_share_an_index(here):
         assert part in text
     rewrite = ["rewrite", SAMPLE_DOCS, "--study", "lexsieve-out", "--variant"]
     assert here.rows(*rewrite, "qld/NP") == here.rows(*rewrite, "NP")
+
+
+def test_a_runs_name_as_the_baseline_tests_models_against_each_other(here, three):
+    options = {"engine": "smart", "model": ["lnc.ltc", "bnn.bnn"], "variants": "FT,NP"}
+    result = lexsieve.run(three, baseline="bnn.bnn/ft", out=here / "out", **options)
+    assert list(lexsieve.effects(result)) == ["bnn.bnn/NP", "lnc.ltc/FT", "lnc.ltc/NP"]
+    gain = result.mean("a/lnc.ltc/FT", "AP") - result.mean("a/bnn.bnn/FT", "AP")
+    assert result.changes("AP")["a/lnc.ltc/FT"].difference == pytest.approx(gain)
+
+
+def test_the_caption_says_what_differs_and_what_is_optimistic(here):
+    documents, _, topics, _, qrels = real_study("CACM")
+    seen = lexsieve.Study(documents, topics=topics, qrels=qrels, stemmer="none")
+    studies = {"cacm": seen, "sample": study_file(here, "a")}
+    result = lexsieve.run(studies, engine="smart", variants="FT,KEY", out=here / "out")
+    latex = lexsieve.render(result, "latex", columns="AP,p,nDCG@10,change")
+    assert "The collections differ in their stemmer." in latex
+    assert "The scores of KEY are optimistic on cacm," in latex
+    assert re.findall(r"& mean & (.*) \\\\", latex) == ["p", "change"]
+    assert "optimistic" in lexsieve.render(result.collections["cacm"], "latex")
 
 
 def test_nothing_runs_against_a_baseline_that_cannot(here):
@@ -182,7 +202,7 @@ def test_a_variant_that_one_collection_lacks_has_no_mean(here):
         ('variants = "NP,FT"', [], "differ in their baseline"),
         ("", ["--qrels", SAMPLE_QRELS], "--qrels has no effect on several collections"),
         ("", [SAMPLE_DOCS], "a study file of their own"),
-        ("", ["a.toml"], "two collections are called"),
+        ("", ["b.toml"], "is named twice"),
         ("", ["--columns", "AP,bites"], "Did you mean bytes?"),
         ("", ["--columns", "AP", "--format", "json"], "--columns is for"),
     ],

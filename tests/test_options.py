@@ -51,7 +51,6 @@ def test_repeated_lists_add_up(here):
         ([*REWRITE, "--workers", "1", "--scheduler", "tcp://127.0.0.1:1"], "--scheduler"),
         (["rewrite", "store", "--variant", "N", "--text-fields", "title"], "--text-fields"),
         (["run", "store", *JUDGED, "--engine", "smart", "--id-field", "title"], "--id-field"),
-        (["run", *SAMPLE, "--engine", "smart", "--model", "lnc.ltc,nnn.nnn"], "--model"),
         (
             ["run", *SAMPLE, "--engine", "smart", "--variants", "FT,FT+NP", "--controls"],
             "--controls",

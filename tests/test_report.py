@@ -4,25 +4,11 @@ import csv
 import json
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 import lexsieve
-from support import SAMPLE, SAMPLE_DOCS, jsonl, program
+from support import SAMPLE, SAMPLE_DOCS, jsonl
 
-QUIET = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-]
 HOSTILE = "</script><img src=x onerror=alert(1)> $a_b$ <!--"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture

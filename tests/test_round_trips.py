@@ -60,9 +60,8 @@ def test_topics_and_vocabularies(here, records, encoding):
     for form in [trec, *common_forms(records)]:
         assert read_topics(here.write("topics", form.encode(encoding))).queries == records
     labels = "".join(f"<{name}>\t{text}\n" for name, text in records.items())
-    assert read_vocabulary(here.write("labels", labels.encode(encoding))) == {
-        name: [text] for name, text in records.items()
-    }
+    vocabulary = read_vocabulary(here.write("labels", labels.encode(encoding)))
+    assert {name: vocabulary.label(name) for name in vocabulary.live} == records
 
 
 @given(

@@ -80,4 +80,9 @@ def test_a_tuned_index_is_searched(expected):
 
 @pytest.mark.parametrize("kind", calls.MODELS)
 def test_a_descriptor_model_assigns(expected, kind):
-    assert calls.assigned(f"models/{kind}") == expected["models"][kind]
+    """Its descriptors and scores are the same. Its evidence is chosen by today's rules."""
+    found, before = calls.assigned(f"models/{kind}"), expected["models"][kind]
+    assert found.keys() == before.keys()
+    for name, own in found.items():
+        assert [each[:3] for each in own] == [each[:3] for each in before[name]]
+    assert any(evidence for own in found.values() for *_, evidence in own)

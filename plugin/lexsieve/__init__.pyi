@@ -3,6 +3,7 @@ from .api.descriptors import assign_descriptors as assign_descriptors
 from .api.descriptors import evaluate_descriptors as evaluate_descriptors
 from .api.descriptors import study_descriptors as study_descriptors
 from .api.descriptors import train_descriptors as train_descriptors
+from .api.serving import serve as serve
 from .api.stages import explain as explain
 from .api.stages import rewrite as rewrite
 from .api.stages import search as search

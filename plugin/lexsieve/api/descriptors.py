@@ -1,15 +1,18 @@
 """The calls for descriptors."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from lexsieve.api.reading import Documents, Reading, corpus_of
+from lexsieve.core.inputs import is_prose
 from lexsieve.core.settings import (
+    DESCRIPTORS,
     INPUT,
     OUTPUT,
     File,
+    Files,
     Given,
     Mark,
     takes,
@@ -22,8 +25,9 @@ if TYPE_CHECKING:
     from lexsieve.corpus.corpus import Corpus
     from lexsieve.descriptors.assignment import Assigned
     from lexsieve.descriptors.evaluation import Evaluation
-    from lexsieve.descriptors.model import DescriptorModel, Policy
+    from lexsieve.descriptors.model import DescriptorModel
     from lexsieve.descriptors.paper import PaperRow
+    from lexsieve.descriptors.policy import Policy
 
 
 Model = Annotated[File, INPUT("A descriptor model's folder, or a term bank.", "MODEL"), Mark.OBJECT]
@@ -33,6 +37,13 @@ Model = Annotated[File, INPUT("A descriptor model's folder, or a term bank.", "M
 class TrainArguments(Reading, Thesaurus, Recipe):
     documents: Documents
     out: Annotated[File, OUTPUT("The folder to save the model in.", "DIR")] = None
+    language: Annotated[
+        str | None,
+        DESCRIPTORS(
+            "The documents' language, whose labels are matched and shown. The default is en.",
+            "CODE",
+        ),
+    ] = field(default=None, kw_only=True)
 
 
 @takes(TrainArguments)
@@ -47,7 +58,7 @@ def train_descriptors(arguments: TrainArguments, given: Given) -> "DescriptorMod
     check_recipe(recipe)
     if arguments.out:
         check_replaceable(local_folder(arguments.out))
-    vocabulary = read_vocabulary(arguments.vocabulary, arguments.encoding)
+    vocabulary = read_vocabulary(arguments.vocabulary, arguments.encoding, arguments.language)
     corpus = corpus_of(arguments.documents, arguments, tagger_for(recipe, None)).checked(
         throughout=False
     )
@@ -64,11 +75,20 @@ class AssignArguments(Reading, Assigning):
     documents: Documents
 
 
-@takes(AssignArguments)
-def assign_descriptors(arguments: AssignArguments, given: Given) -> Iterator["Assigned"]:
+@dataclass(frozen=True)
+class AssignTextArguments(AssignArguments):
+    documents: Annotated[
+        Files, INPUT("Files, folders, a tagged store or one text; - is standard input.", "DOCS")
+    ]
+
+
+@takes(AssignTextArguments)
+def assign_descriptors(arguments: AssignTextArguments, given: Given) -> Iterator["Assigned"]:
     """Give each document's descriptors, best first, with the words that caused them."""
     from lexsieve.descriptors.assigning import assign_corpus
 
+    if len(arguments.documents) == 1 and is_prose(text := arguments.documents[0]):
+        arguments = replace(arguments, documents=[{"id": "text", "text": text}])
     model, policy, corpus = _model_and_corpus(arguments)
     return assign_corpus(model, policy, corpus.checked())
 
@@ -105,6 +125,6 @@ def study_descriptors(arguments: PaperArguments, given: Given) -> list["PaperRow
 def _model_and_corpus(arguments: AssignArguments) -> tuple["DescriptorModel", "Policy", "Corpus"]:
     from lexsieve.descriptors.loading import load_descriptor_model
 
-    model = load_descriptor_model(arguments.model)
-    policy = model.policy(arguments.top, arguments.precision, arguments.exclude)
+    model = load_descriptor_model(arguments.model, arguments.rules)
+    policy = model.policy(arguments.top, arguments.precision, arguments.exclude, arguments.language)
     return model, policy, corpus_of(arguments.documents, arguments, model.manifest.tagger)

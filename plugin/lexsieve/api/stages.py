@@ -11,6 +11,7 @@ from lexsieve.core.inputs import paths_in
 from lexsieve.core.paths import as_path
 from lexsieve.core.settings import (
     DESCRIPTORS,
+    ENGINE,
     INPUT,
     OUTPUT,
     VARIANTS,
@@ -31,7 +32,7 @@ from lexsieve.rewriting.settings import RewriterSettings
 
 if TYPE_CHECKING:
     from lexsieve.corpus.store import Store
-    from lexsieve.experiment.search import Hit
+    from lexsieve.experiment.search import SearchResult
     from lexsieve.rewriting.explanation import Word
 
 EXPLAINED = DEFAULT_VARIANTS[-1]
@@ -153,21 +154,35 @@ def explain(arguments: ExplainArguments, given: Given) -> list["Word"]:
 @dataclass(frozen=True)
 class SearchArguments(Settings):
     index: Annotated[File, INPUT("An index's folder, such as lexsieve-out/indexes/NP.", "INDEX")]
-    query: Annotated[str, INPUT("The query, as plain text.", "QUERY")]
+    query: Annotated[str, INPUT("The query, as plain text. A filter needs none.", "QUERY")] = ""
     hits: Annotated[int, OUTPUT.whole("How many hits to give."), Between(1, 2**31 - 1)] = 10
     descriptors: Annotated[
         Sequence[str],
         DESCRIPTORS(
-            "Only hits with this descriptor or label. Repeat it for more.",
+            "Only hits with this descriptor or label, or a narrower one. Repeat it for more.",
             "NAME",
             flags=("--descriptor",),
         ),
     ] = ()
+    facets: Annotated[bool, DESCRIPTORS("Count the descriptors of all documents that match.")] = (
+        False
+    )
+    model: Annotated[
+        str | None, ENGINE("The ranking model. The default is the study's first.", "NAME")
+    ] = None
 
 
 @takes(SearchArguments)
-def search(arguments: SearchArguments, given: Given) -> list["Hit"]:
+def search(arguments: SearchArguments, given: Given) -> "SearchResult":
     """Search an index that a study built, with that study's engine, model and analysis."""
-    from lexsieve.experiment.search import search_index
+    from lexsieve.experiment.search import SearchResult, search_index
 
-    return search_index(arguments.index, arguments.query, arguments.hits, arguments.descriptors)
+    query, descriptors, facets = arguments.query.strip(), arguments.descriptors, arguments.facets
+    if not (descriptors or facets or "query" in given):
+        raise LexsieveError("there is nothing to search for. Give a query, or --descriptor.")
+    refuse_unused(given, unless(query, "without a query", "model"))
+    if not (query or descriptors or facets):
+        return SearchResult()
+    return search_index(
+        arguments.index, query, arguments.hits, descriptors, facets, arguments.model
+    )

@@ -25,7 +25,13 @@ from lexsieve.data.layout import Layout, TopicLayout
 from lexsieve.engines.registry import started
 from lexsieve.engines.settings import Analysis
 from lexsieve.evaluation.decision import Decision
-from lexsieve.experiment.collections import RunOne, incomplete, run_each, studies_of
+from lexsieve.experiment.collections import (
+    RunOne,
+    differing_settings,
+    incomplete,
+    run_each,
+    studies_of,
+)
 from lexsieve.experiment.output import Output
 from lexsieve.experiment.placement import check_apart, local_folder
 from lexsieve.experiment.study import RunSet, Study, TestCollection
@@ -99,7 +105,7 @@ def _run_collections(
         from lexsieve.evaluation.across import joined
         from lexsieve.reports.writing import write_overview
 
-        comparison = joined(results, failures)
+        comparison = joined(results, failures, differing_settings(studies))
         write_overview(comparison, output, pdf)
     if failures:
         raise incomplete(failures, comparison)

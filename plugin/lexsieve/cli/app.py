@@ -33,6 +33,7 @@ DESCRIPTORS = "descriptors"
 COMMANDS = {
     "Measure": ("studies", ["demo", "run", "compare", "tune"]),
     "One stage at a time": ("stages", ["tag", "rewrite", "explain", "topics", "search", "indexes"]),
+    "Service": ("serving", ["serve"]),
 }
 DESCRIPTOR_COMMANDS = ["train", "assign", "rules", "evaluate", "study"]
 
@@ -69,6 +70,8 @@ def _add_commands(app: App, module: str, names: list[str], group: Group | None =
 def main() -> None:
     """Set up the process, run the command, and exit."""
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    if "-" in sys.argv:  # whoever writes to a pipe may be waiting for each answer
+        sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     _handle_interrupts()
     # Our own threads share out the work, so the libraries' must not spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

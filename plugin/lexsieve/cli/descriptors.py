@@ -5,7 +5,13 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 import lexsieve
-from lexsieve.api.descriptors import AssignArguments, Model, PaperArguments, TrainArguments
+from lexsieve.api.descriptors import (
+    AssignArguments,
+    AssignTextArguments,
+    Model,
+    PaperArguments,
+    TrainArguments,
+)
 from lexsieve.cli.command import command
 from lexsieve.core.settings import OUTPUT, Settings
 
@@ -42,12 +48,13 @@ def train(**given: Any) -> None:
     print(f"{given['out']}: {manifest.model}, {counts}")
 
 
-@command(AssignArguments, Lines, positional=["model", "documents"])
+@command(AssignTextArguments, Lines, positional=["model", "documents"])
 def assign(format: str = Lines.format, **given: Any) -> None:
     """Suggest descriptors, with the words behind each.
 
     For example:
       lexsieve descriptors assign model new.jsonl --top 5 --format csv
+      lexsieve descriptors assign model "Lava flowed from the crater." --rules bank.csv
     """
     from lexsieve.reports.descriptors import assignment_lines
 
@@ -58,7 +65,7 @@ def assign(format: str = Lines.format, **given: Any) -> None:
 def rules(model: str, format: str = Table.format) -> None:
     """List a model's rules.
 
-    As CSV they can be edited, and then used as a model.
+    As CSV they can be edited, and then given as --rules or in place of a model.
 
     For example:
       lexsieve descriptors rules model --format csv > bank.csv

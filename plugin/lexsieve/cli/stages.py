@@ -87,14 +87,21 @@ def topics(**given: Any) -> None:
 def search(**given: Any) -> None:
     """Search one index of a study.
 
-    Each hit is printed as its rank, id, score and any descriptors.
+    Each hit is printed as its rank, id, score and any descriptors. With --facets, a blank line
+    follows, and then each descriptor's count, id and label.
 
     For example:
       lexsieve search lexsieve-out/indexes/NP "heat transfer" --hits 3
+      lexsieve search lexsieve-out/indexes/FT+GOLD --descriptor Insects --facets
     """
-    for hit in lexsieve.search(**given):
+    result = lexsieve.search(**given)
+    for hit in result:
         labels = ["; ".join(hit.descriptors.values())] if hit.descriptors else []
         print(hit.rank, hit.id, f"{hit.score:.4f}", *labels, sep="\t")
+    if result.facets:
+        print()
+    for facet in result.facets:
+        print(facet.documents, facet.descriptor, facet.label, sep="\t")
 
 
 @command(IndexesArguments, required=["url"])

@@ -55,3 +55,8 @@ def places_in(keys: Array, wanted: Array) -> Array:
     is_found = places < len(keys)
     is_found[is_found] = keys[places[is_found]] == wanted[is_found]
     return np.where(is_found, places, len(keys))
+
+
+def places_in_runs(values: Array) -> Array:
+    """Number the items of a sorted array from 0, starting again at each new value."""
+    return np.arange(len(values)) - np.searchsorted(values, values)

@@ -18,7 +18,15 @@ from lexsieve.core.unused import Unused, unless
 from lexsieve.core.workers import Workers, in_order, threads, worker_count
 from lexsieve.corpus.building import building
 from lexsieve.corpus.language import require_english
-from lexsieve.corpus.shard import Catalogue, Shard, TaggedShard, sharded, tag_shard
+from lexsieve.corpus.shard import (
+    Catalogue,
+    Shard,
+    TaggedShard,
+    bursts,
+    sharded,
+    tag_shard,
+    until_full,
+)
 from lexsieve.corpus.store import Store, StoreManifest
 from lexsieve.data.document import Document
 from lexsieve.data.ids import trec_id
@@ -92,26 +100,31 @@ class Corpus:
 
         Portable work runs where the shard is tagged or loaded, which may be another machine.
         """
-        if not is_portable:
-            shards = self if self.store is None else self.store  # read here, not via a cluster
+        if self.store is not None and is_portable:
+            load, shards = self.store.unlisted().tagged_shard, self.store.manifest.shards
+            with pool_for(TOKENS_ONLY, self.workers) as (pool, count):
+                yield from in_order(pool, partial(_load_and_work, load, work), shards, count + 1)
+        elif self.store is not None:  # read here, and not by way of a cluster
             with threads(count := worker_count(self.workers)) as pool:
-                yield from in_order(pool, work, shards, ahead=count + 1)
-            return
-        items: Iterable[Any]
-        if self.store is not None:
-            tagger, load, items = (
-                TOKENS_ONLY,
-                self.store.unlisted().tagged_shard,
-                self.store.manifest.shards,
-            )
+                yield from in_order(pool, work, self.store, ahead=count + 1)
         else:
-            tagger, load, items = (
-                self.tagger,
-                partial(tag_shard, self.tagger),
-                sharded(self.documents()),
-            )
-        with pool_for(tagger, self.workers) as (pool, count):
-            yield from in_order(pool, partial(_load_and_work, load, work), items, ahead=count + 1)
+            yield from self._map_stream(work, is_portable)
+
+    def _map_stream(
+        self, work: Callable[[TaggedShard], Result], is_portable: bool
+    ) -> Iterator[Result]:
+        """Tag and work on documents. All that a pipe has sent is answered before it is read again."""
+        tag = partial(tag_shard, self.tagger)
+        with (
+            pool_for(self.tagger, self.workers) as (pool, count),
+            threads(local_count := worker_count(self.workers)) as local,
+        ):
+            for shards in map(sharded, bursts(self.documents())):
+                if is_portable:
+                    yield from in_order(pool, partial(_load_and_work, tag, work), shards, count + 1)
+                else:
+                    tagged = in_order(pool, tag, shards, count + 1)
+                    yield from in_order(local, work, tagged, local_count + 1)
 
     def shards_with(self, ids: Collection[str]) -> Iterator[TaggedShard]:
         """Give shards that hold the documents of these ids, as a run spells them, and few others."""
@@ -164,8 +177,10 @@ class Corpus:
                 self._check_documents(documents, documents, fields, descriptors)
             return self
         corpus, ahead = self.with_documents()
-        sample = ahead if fields or descriptors else islice(ahead, STREAM_SAMPLE)
-        self._check_documents(sample, (), fields, descriptors)
+        burst = next(bursts(ahead), iter(()))
+        sample = list(until_full(burst if fields or descriptors else islice(burst, STREAM_SAMPLE)))
+        if not (sample and sample[-1].ends_burst):  # which may be a single row, and proves nothing
+            self._check_documents(sample, (), fields, descriptors)
         return corpus
 
     def _check_documents(

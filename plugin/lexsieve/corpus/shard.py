@@ -98,11 +98,24 @@ class Shard:
 def sharded(documents: Iterable[Document]) -> Iterator[Shard]:
     """Cut a stream of documents into shards of a bounded size."""
     remaining = iter(documents)
-    while (shard := Shard.of(_until_full(remaining))).catalogue.ids:
+    while (shard := Shard.of(until_full(remaining))).catalogue.ids:
         yield shard
 
 
-def _until_full(documents: Iterator[Document]) -> Iterator[Document]:
+def bursts(documents: Iterable[Document]) -> Iterator[Iterator[Document]]:
+    """Cut a stream of documents wherever its writer has paused. Each part must be read to its end."""
+
+    def burst(document: Document | None) -> Iterator[Document]:
+        while document is not None:
+            yield document
+            document = None if document.ends_burst else next(remaining, None)
+
+    remaining = iter(documents)
+    return map(burst, remaining)
+
+
+def until_full(documents: Iterator[Document]) -> Iterator[Document]:
+    """Take as many documents as make one shard."""
     size = 0
     for document in islice(documents, SHARD_DOCUMENTS):
         yield document

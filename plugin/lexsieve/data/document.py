@@ -16,6 +16,8 @@ class Document:
         row: The row that it was read from, whose other fields `rewrite` passes on.
         is_clean: Whether its markup has been removed. That happens only once, as the text that
             `&lt;b&gt;` became is no tag.
+        ends_burst: Whether it came down a pipe that then fell silent, so that its writer may be
+            waiting for the answer.
     """
 
     id: str
@@ -23,6 +25,7 @@ class Document:
     descriptors: list[str] = field(default_factory=list)
     row: Row | None = field(default=None, repr=False, compare=False)
     is_clean: bool = field(default=False, repr=False, compare=False)
+    ends_burst: bool = field(default=False, repr=False, compare=False)
 
     @property
     def text(self) -> str:
@@ -31,4 +34,4 @@ class Document:
 
     def as_row(self) -> Row:
         """Give the row that this was read from, or else one with its id and fields."""
-        return self.row or {"id": self.id, **self.fields}
+        return {"id": self.id, **self.fields} if self.row is None else self.row

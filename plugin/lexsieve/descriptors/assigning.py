@@ -9,7 +9,8 @@ from lexsieve.core.progress import log
 from lexsieve.corpus.corpus import Corpus
 from lexsieve.corpus.shard import TaggedShard
 from lexsieve.descriptors.assignment import Assigned, assign_shard
-from lexsieve.descriptors.model import DescriptorModel, Policy
+from lexsieve.descriptors.model import DescriptorModel
+from lexsieve.descriptors.policy import Policy
 
 
 def assign_corpus(model: DescriptorModel, policy: Policy, corpus: Corpus) -> Iterator[Assigned]:

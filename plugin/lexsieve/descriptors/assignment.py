@@ -1,18 +1,21 @@
-"""Assigns descriptors to a shard's documents, with the words that caused each."""
+"""Assigns descriptors to a shard's documents, with the reasons for each."""
 
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
-from lexsieve.core.arrays import Array
 from lexsieve.corpus.shard import TaggedShard
 from lexsieve.corpus.words import Words
-from lexsieve.descriptors.features.occurrences import Occurrences
-from lexsieve.descriptors.model import DescriptorModel, Policy
-from lexsieve.descriptors.sparse import Matrix, rows_of, top_of_rows
+from lexsieve.descriptors.evidence import telling_phrases
+from lexsieve.descriptors.features.quotations import Quotations
+from lexsieve.descriptors.model import DescriptorModel
+from lexsieve.descriptors.models.base import Causes, Predictions
+from lexsieve.descriptors.policy import Policy
+from lexsieve.descriptors.sparse import row_counts, rows_of
+from lexsieve.descriptors.term_bank import ADD, Firing
 
-MAX_EVIDENCE = 3  # phrases shown for an assignment
+DECIMALS = 8  # of a score. Later ones depend on which documents share its batch
 
 
 class Assignment(NamedTuple):
@@ -22,13 +25,17 @@ class Assignment(NamedTuple):
         descriptor: The descriptor's id.
         label: Its preferred label.
         score: The model's confidence, from 0 to 1.
-        evidence: Up to three phrases that caused it, strongest first, as the document spells them.
+        evidence: Up to three phrases that raised it, strongest first, as the document spells them.
+        similar: The ids of up to three training documents that are like this one and have it.
+        notation: Its notation, if the vocabulary gives one.
     """
 
     descriptor: str
     label: str
     score: float
     evidence: list[str]
+    similar: list[str]
+    notation: str | None
 
 
 class Assigned(NamedTuple):
@@ -56,55 +63,64 @@ def assign_shard(
     words = Words.of(shard)
     found, columns = model.encoder.find(words)
     counts = model.encoder.count(words, found, columns)
-    chosen = policy.choose(model.scorer.predict(counts, policy.cut))
+    predictions, explain = model.scorer.predict(counts, policy.cut, policy.wanted)
+    added: dict[tuple[int, int], Firing] = {}
+    if model.bank:
+        predictions, added = amended(model, predictions, model.bank.firings(shard, words))
+    chosen = predictions.take(policy.choose(predictions))
 
-    # One to spare, as a label match is often a unit as well.
-    causes = top_of_rows(model.scorer.evidence(counts, chosen), MAX_EVIDENCE + 1)
-    spans = _spans(shard, words, found, columns)
-    evidence = _quoted(causes, chosen["document"], spans, shard.text)
-
-    names, label_texts = model.manifest.descriptors, model.manifest.labels
+    from_model = chosen.take(~chosen.is_ruled)
+    quotations = Quotations(shard, words, found, columns, counts.columns)
+    reasons = iter(_reasons(model, from_model, explain(from_model), quotations))
     assignments: list[list[Assignment]] = [[] for _ in range(words.documents)]
-    rows = chosen.select("document", "descriptor", "score").iter_rows()
-    for (document, number, score), phrases in zip(rows, evidence, strict=True):
-        assignments[document].append(Assignment(names[number], label_texts[number], score, phrases))
+    scores = chosen.score.round(DECIMALS).tolist()
+    rows = zip(chosen.document.tolist(), chosen.descriptor.tolist(), scores, strict=True)
+    for document, number, score in rows:
+        firing = added.get((document, number))
+        phrases, similar = (list(dict.fromkeys(firing.phrases)), []) if firing else next(reasons)
+        name, label, notation = model.names_of(number, policy.language)
+        assignments[document].append(Assignment(name, label, score, phrases, similar, notation))
     return assignments
 
 
-def _spans(shard: TaggedShard, words: Words, found: Occurrences, columns: Array) -> pl.DataFrame:
-    """Tabulate each occurrence's `document` and `column`, and its `start` and `end` in the text."""
-    token_of_word = np.flatnonzero(shard.is_word)
-    first_tokens = token_of_word[found.first]
-    last_tokens = token_of_word[found.first + found.length - 1]
-    return pl.DataFrame(
-        {
-            "document": words.document[found.first],
-            "column": columns.astype(np.int32),
-            "start": shard.tokens.starts[first_tokens],
-            "end": shard.tokens.ends[last_tokens],
-        }
-    )
+def amended(
+    model: DescriptorModel, predictions: Predictions, firings: list[Firing]
+) -> tuple[Predictions, dict[tuple[int, int], Firing]]:
+    """Apply a term bank's firings to predictions. A rule that forbids wins over any that adds.
 
-
-def _quoted(
-    causes: Matrix, documents: pl.Series, spans: pl.DataFrame, text: bytes
-) -> list[list[str]]:
-    """Quote each assignment's causes as they first occur in its document, without repeats.
-
-    Args:
-        causes: Assignments by the Encoder's columns, strongest first.
-        documents: The document of each assignment.
-        spans: Where each column occurs in each document.
-        text: The shard's text.
+    Also gives the best firing for each pair of document and descriptor that was added.
     """
-    rows = rows_of(causes)
-    wanted = pl.DataFrame(
-        {"row": rows, "document": documents.gather(rows), "column": causes.indices}
+    by_pair = {
+        (firing.document, model.numbers[firing.rule.descriptor]): firing
+        for firing in sorted(firings, key=lambda each: (each.rule.action != ADD, each.rule.score))
+    }
+    if not by_pair:
+        return predictions, {}
+    width = len(model.numbers)
+    ruled = [document * width + number for document, number in by_pair]
+    is_overruled = np.isin(
+        predictions.document.astype(np.int64) * width + predictions.descriptor, ruled
     )
-    located = wanted.join(spans, ["document", "column"], maintain_order="left_right")
-    first_of_each = located.unique(["row", "column"], keep="first", maintain_order=True)
-    phrases: list[dict[str, str]] = [{} for _ in range(len(documents))]
-    for row, start, end in first_of_each.select("row", "start", "end").iter_rows():
-        phrase = " ".join(text[start:end].decode().split())
-        phrases[row].setdefault(phrase.lower(), phrase)
-    return [list(distinct.values())[:MAX_EVIDENCE] for distinct in phrases]
+    overruled = predictions.take(is_overruled)
+    pairs = zip(overruled.document.tolist(), overruled.descriptor.tolist(), strict=True)
+    own_scores = dict(zip(pairs, overruled.score.tolist(), strict=True))
+
+    added = {pair: firing for pair, firing in by_pair.items() if firing.rule.action == ADD}
+    scores = [max(firing.rule.score, own_scores.get(pair, 0)) for pair, firing in added.items()]
+    documents, descriptors = np.array(list(added), int).reshape(-1, 2).T
+    by_rule = Predictions(documents, descriptors, np.array(scores), np.ones(len(added), bool))
+    return Predictions.joined([predictions.take(~is_overruled), by_rule]), added
+
+
+def _reasons(
+    model: DescriptorModel, chosen: Predictions, causes: Causes, quotations: Quotations
+) -> list[tuple[list[str], list[str]]]:
+    """Give the phrases and the similar documents behind each prediction."""
+    units, neighbours, ids = causes.units, causes.neighbours, model.manifest.documents
+    quoted = iter(quotations.of_each(chosen.document[rows_of(units)], units.indices))
+    phrases = [telling_phrases(list(islice(quoted, count))) for count in row_counts(units).tolist()]
+    if neighbours is None or not ids:
+        return [(own, []) for own in phrases]
+    named = (ids[number] for number in neighbours.indices.tolist())
+    similar = [list(islice(named, count)) for count in row_counts(neighbours).tolist()]
+    return list(zip(phrases, similar, strict=True))

@@ -1,14 +1,15 @@
 """Chooses the cut-offs for a model's scores, on training documents that it did not learn from."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
 from lexsieve.core.arrays import Array, following
 from lexsieve.core.errors import LexsieveError
+from lexsieve.core.progress import log
 from lexsieve.descriptors.folds import folds
 from lexsieve.descriptors.sparse import Matrix, cells
 
@@ -17,6 +18,9 @@ MIN_ASSIGNMENTS = 20  # with fewer, no precision is promised
 STANDARD_ERRORS = 2.0  # a margin, because many cuts are tried and the best of them flatters
 PRECISIONS = np.arange(1, 1001) / 1000  # those that can be asked for
 ROUNDING_ERROR = 1e-9
+LOWEST_KEPT_SCORE = 0.005  # of the held-out predictions that are saved
+NO_UNIT = -1  # as the second unit of a rule that has only one
+ANY_SUPPORT = [(0.0, 0.0)]
 
 
 class Cut(NamedTuple):
@@ -87,10 +91,15 @@ class Calibration:
     Attributes:
         default: The fields of the Cut to use when no precision is asked for.
         cuts: A row for each of PRECISIONS that can be reached: the Cut with the most recall.
+        held_out: The predictions that those rest on: `document`, `descriptor`, `score` and
+            `right`, and for rules `support` and `other`. A model of format 1 has none.
+        supports: The choices of a Cut's `support` and `pair_support` that were tried.
     """
 
     default: Array
     cuts: Array
+    held_out: pl.DataFrame = field(default_factory=pl.DataFrame)
+    supports: Array = field(default_factory=lambda: np.array(ANY_SUPPORT))
 
     @classmethod
     def uncalibrated(cls, default: Cut) -> Self:
@@ -98,37 +107,64 @@ class Calibration:
         return cls(np.array(default, float), np.zeros((0, len(default))))
 
     @classmethod
-    def of(cls, default: Cut, curves: Mapping[tuple[float, float], Curve]) -> Self:
+    def of(
+        cls,
+        default: Cut,
+        held_out: pl.DataFrame,
+        supports: Any = ANY_SUPPORT,
+        top: int | None = None,
+    ) -> Self:
         """Choose, for each precision, the threshold and supports that find most.
 
         Args:
             default: The cut to use when no precision is asked for.
-            curves: Held-out results for each choice of a Cut's `support` and `pair_support`.
+            held_out: Predictions for documents that the model did not learn from, best first.
+            supports: The choices to try.
+            top: The most that will be assigned to one document.
         """
         best_thresholds = np.zeros(len(PRECISIONS))
         best_supports = np.zeros((len(PRECISIONS), 2))
         most_right = np.zeros(len(PRECISIONS))
-        for supports, curve in curves.items():
-            thresholds, right = curve.at_precisions(PRECISIONS)
+        for choice in supports:
+            usable = held_out
+            if "support" in held_out.columns:
+                usable = best_of_pairs(held_out.filter(has_support(Cut(0, *choice))))
+            if top:
+                usable = usable.filter(pl.int_range(pl.len()).over("document") < top)
+            thresholds, right = Curve.of(usable).at_precisions(PRECISIONS)
             is_better = right > most_right
             best_thresholds[is_better] = thresholds[is_better]
-            best_supports[is_better] = supports
+            best_supports[is_better] = choice
             most_right[is_better] = right[is_better]
         cuts = np.column_stack([best_thresholds, best_supports])
-        return cls(np.array(default, float), cuts[most_right > 0])
+        return cls(
+            np.array(default, float), cuts[most_right > 0], held_out, np.array(supports, float)
+        )
 
     @classmethod
     def at_best_f1(cls, held_out: pl.DataFrame, labels: Matrix) -> Self:
         """Calibrate a model that has no rules, with the threshold of the best F1 as its default.
 
         Args:
-            held_out: The `score` and `right` of predictions for what `folds` holds out.
+            held_out: The predictions for what `folds` holds out, and whether each is `right`.
             labels: The labels of all the training documents.
         """
-        curve = Curve.of(held_out)
         gold = sum(labels[test].nnz for _, test in folds(labels.shape[0]))
-        any_support = (0, 0)
-        return cls.of(Cut(curve.threshold_of_best_f1(gold)), {any_support: curve})
+        default = Cut(Curve.of(held_out).threshold_of_best_f1(gold))
+        kept = held_out.filter(pl.col("score") >= LOWEST_KEPT_SCORE)
+        return cls.of(default, kept.sort("score", descending=True, maintain_order=True))
+
+    def under(self, excluded: Sequence[int], top: int | None) -> Self:
+        """Calibrate again for a user who leaves out some descriptors, or takes only the best few."""
+        if self.held_out.is_empty():
+            if excluded and len(self.cuts):
+                log.warning(
+                    "This model's precision was calibrated with all descriptors, so it may fall short "
+                    "without those excluded. Train it again to have that allowed for."
+                )
+            return self
+        held_out = self.held_out.filter(~pl.col("descriptor").is_in(excluded))
+        return self.of(Cut(*self.default), held_out, self.supports, top)
 
     def cut(self, precision: float | None = None) -> Cut:
         """Return the cut that finds most at this precision, or the default cut for None."""
@@ -151,6 +187,17 @@ class Calibration:
                 "Ask for a lower --precision, or train it on more documents."
             )
         return Cut(*self.cuts[row])
+
+
+def has_support(cut: Cut) -> pl.Expr:
+    """Select the rules that have the support which the cut asks of their number of units."""
+    needed = pl.when(pl.col("other") == NO_UNIT).then(cut.support).otherwise(cut.pair_support)
+    return pl.col("support") >= needed
+
+
+def best_of_pairs(firings: pl.DataFrame) -> pl.DataFrame:
+    """Keep the first of the firings, which come best first, for each document and descriptor."""
+    return firings.unique(["document", "descriptor"], keep="first", maintain_order=True)
 
 
 def with_truth(predictions: pl.DataFrame, labels: Matrix) -> pl.DataFrame:

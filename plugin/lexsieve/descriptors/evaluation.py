@@ -11,7 +11,10 @@ from lexsieve.core.arrays import Array
 from lexsieve.core.progress import log, progress
 from lexsieve.corpus.shard import Catalogue, TaggedShard
 from lexsieve.corpus.words import Words
-from lexsieve.descriptors.model import DescriptorModel, Policy
+from lexsieve.data.vocabulary import Vocabulary
+from lexsieve.descriptors.assignment import amended
+from lexsieve.descriptors.model import DescriptorModel
+from lexsieve.descriptors.policy import Policy
 from lexsieve.descriptors.training_set import labelled_rows
 from lexsieve.evaluation.formulas import ndcg, share
 from lexsieve.evaluation.ranking import Ranking
@@ -160,10 +163,14 @@ def predict_shard(model: DescriptorModel, policy: Policy, shard: TaggedShard) ->
         shard: The documents, tagged as the model needs.
     """
     ranking = Policy(policy.cut._replace(threshold=0), NDCG_RANKS, policy.excluded)
-    counts = model.encoder.transform(Words.of(shard))
-    predictions = model.scorer.predict(counts, ranking.cut)
-    pair = pl.col(*PAIR).cast(pl.Int32)
-    assigned, ranked = (each.choose(predictions).select(pair) for each in (policy, ranking))
+    words = Words.of(shard)
+    predictions, _ = model.scorer.predict(model.encoder.transform(words), policy.cut, policy.wanted)
+    if model.bank:
+        predictions, _ = amended(model, predictions, model.bank.firings(shard, words))
+    assigned, ranked = (
+        predictions.take(each.choose(predictions)).table().select(*PAIR)
+        for each in (policy, ranking)
+    )
     return Predicted(shard.catalogue, assigned, ranked)
 
 
@@ -175,7 +182,7 @@ def evaluation_of(model: DescriptorModel, shards: Iterable[Predicted]) -> Evalua
         shards: What `predict_shard` gave for each shard of the test documents.
     """
     numbers = dict(model.numbers)
-    ids, gold, assigned, ranked = _gathered(shards, numbers)
+    ids, gold, assigned, ranked = _gathered(shards, numbers, model.vocabulary)
     gold_counts = np.bincount(gold["document"], minlength=len(ids))
     labelled = labelled_rows(gold_counts)
     names = list(numbers)
@@ -209,7 +216,7 @@ def evaluation_of(model: DescriptorModel, shards: Iterable[Predicted]) -> Evalua
 
 
 def _gathered(
-    shards: Iterable[Predicted], numbers: dict[str, int]
+    shards: Iterable[Predicted], numbers: dict[str, int], vocabulary: Vocabulary
 ) -> tuple[list[str], pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """Join the shards into the documents' ids and their gold, assigned and ranked descriptors.
 
@@ -224,7 +231,8 @@ def _gathered(
             assigned.append(shard.assigned.with_columns(row_in_collection))
             ranked.append(shard.ranked.with_columns(row_in_collection))
             for document, names in enumerate(shard.catalogue.descriptors, len(ids)):
-                gold += [(document, numbers.setdefault(name, len(numbers))) for name in names]
+                current = vocabulary.current(names)
+                gold += [(document, numbers.setdefault(name, len(numbers))) for name in current]
             ids += shard.catalogue.ids
             advance(len(shard.catalogue.ids))
     return ids, pl.DataFrame(gold, PAIR, orient="row"), pl.concat(assigned), pl.concat(ranked)

@@ -3,17 +3,18 @@
 from lexsieve.core.inputs import FilePath
 from lexsieve.core.paths import as_path
 from lexsieve.descriptors.model import DescriptorModel
-from lexsieve.descriptors.term_bank import read_bank
 
 Model = DescriptorModel | FilePath
 
 
-def load_descriptor_model(model: Model) -> DescriptorModel:
+def load_descriptor_model(model: Model, rules: FilePath | None = None) -> DescriptorModel:
     """Open a descriptor model.
 
     Args:
-        model: A model's folder, a term bank, or a DescriptorModel, which is returned as it is.
+        model: A model's folder, a term bank, or a DescriptorModel.
+        rules: A term bank that adds or forbids descriptors, with the model doing the rest.
     """
-    if isinstance(model, DescriptorModel):
-        return model
-    return DescriptorModel.load(model) if as_path(model).is_dir() else read_bank(model)
+    if not isinstance(model, DescriptorModel):
+        is_folder = as_path(model).is_dir()
+        model = DescriptorModel.load(model) if is_folder else DescriptorModel.of_bank(model)
+    return model.with_rules(rules) if rules else model

@@ -1,49 +1,36 @@
 """A descriptor model as its users hold it: what it saves, and which predictions it assigns."""
 
+import shutil
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-import polars as pl
+import msgspec
+import numpy as np
 
 from lexsieve.core.archive import read_archive, write_arrays
 from lexsieve.core.arrays import Array
 from lexsieve.core.atomic import draft_of
-from lexsieve.core.errors import InputError, LexsieveError, some
+from lexsieve.core.errors import InputError, LexsieveError, some, unknown
 from lexsieve.core.inputs import FilePath
 from lexsieve.core.manifest import MANIFEST, Manifest, damaged, fingerprint
 from lexsieve.core.paths import as_path, is_url
-from lexsieve.descriptors.calibration import Cut
+from lexsieve.data.vocabulary import Vocabulary
+from lexsieve.descriptors.bank_file import COLUMNS, bank_rows, rules_for
 from lexsieve.descriptors.features.encoder import Encoder
+from lexsieve.descriptors.features.units import Units
 from lexsieve.descriptors.models import SCORERS
 from lexsieve.descriptors.models.base import Scorer
+from lexsieve.descriptors.models.single_term import SingleTerm
+from lexsieve.descriptors.policy import Policy
 from lexsieve.descriptors.storage import flattened, rebuilt
+from lexsieve.descriptors.term_bank import Rule, TermBank
+from lexsieve.io.spreadsheet import csv_text
+from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY
 
-ARRAYS = "model.npz"
-
-
-class Rule(NamedTuple):
-    """One row of a term bank: a document that has these units gets this descriptor.
-
-    Attributes:
-        descriptor: The descriptor's id.
-        label: Its preferred label.
-        units: One or two units, such as `polymer melts/NGS` or `title: yankee`.
-        score: The estimated probability that the rule is right.
-        support: How many training documents have the units.
-        held_out_matches: How often it fired in the folds that it was not learnt from.
-        held_out_precision: The share of those that were right, or None if there were none.
-    """
-
-    descriptor: str
-    label: str
-    units: list[str]
-    score: float
-    support: int
-    held_out_matches: int
-    held_out_precision: float | None
+ARRAYS, VOCABULARY, RULES = "model.npz", "vocabulary.json", "rules.csv"
 
 
 class ModelManifest(Manifest):
@@ -56,10 +43,13 @@ class ModelManifest(Manifest):
         descriptors: The descriptors' ids. A descriptor's number is its place here.
         labels: The preferred label of each.
         examples: How many training documents have each.
-        rules: Its term bank.
+        rules: The rules that it has learnt.
+        documents: The ids of the documents that it learnt from.
+        notations: The notation of each descriptor that has one, by its id.
     """
 
     KIND = "descriptor model"
+    FORMAT = 2
     model: str
     tagger: str
     key: str
@@ -67,29 +57,8 @@ class ModelManifest(Manifest):
     labels: list[str]
     examples: list[int]
     rules: list[Rule]
-
-
-class Policy(NamedTuple):
-    """Which predictions become assignments.
-
-    Attributes:
-        cut: What a prediction must pass.
-        top: The most for one document, or None for no limit.
-        excluded: The numbers of the descriptors that are never assigned.
-    """
-
-    cut: Cut
-    top: int | None
-    excluded: list[int]
-
-    def choose(self, predictions: pl.DataFrame) -> pl.DataFrame:
-        """Keep the rows of a Scorer's predictions to assign, by document and best first."""
-        passes = pl.col("score") >= self.cut.threshold
-        is_excluded = pl.col("descriptor").is_in(self.excluded)
-        chosen = predictions.filter(passes, ~is_excluded)
-        chosen = chosen.sort("document", "score", "descriptor", descending=[False, True, False])
-        rank = pl.int_range(pl.len()).over("document")
-        return chosen.filter(rank < self.top) if self.top else chosen
+    documents: list[str] = msgspec.field(default_factory=list)
+    notations: dict[str, str] = msgspec.field(default_factory=dict)
 
 
 @dataclass(frozen=True, repr=False)
@@ -102,27 +71,96 @@ class DescriptorModel:
         manifest: Its descriptors, their labels, its rules and its tagger.
         encoder: Turns documents' words into counts.
         scorer: Turns counts into scores for descriptors.
-        folder: Where it was loaded from, if it was.
+        vocabulary_json: Its `vocabulary`, which few of its uses need to decode.
+        bank: A person's rules, which overrule the scorer.
+        folder: Where it was loaded from, if it was, and has not changed since.
     """
 
     manifest: ModelManifest
     encoder: Encoder
     scorer: Scorer
+    vocabulary_json: bytes = b""
+    bank: TermBank | None = None
     folder: Path | None = None
+
+    @classmethod
+    def of_bank(cls, path: FilePath) -> "DescriptorModel":
+        """Read a term bank as a model in which every rule is in force."""
+        manifest = ModelManifest(
+            model="single-term",
+            tagger=TOKENS_ONLY,
+            key="",
+            descriptors=[],
+            labels=[],
+            examples=[],
+            rules=[],
+        )
+        no_units = Encoder(Units("word", np.zeros(0, np.uint64)))
+        return cls(manifest, no_units, SingleTerm.without_rules()).with_rules(path)
+
+    def with_rules(self, path: FilePath) -> Self:
+        """Give this model with a term bank's rules on top of it, and of any that it has."""
+        rules = [*(self.bank.rules if self.bank else ()), *rules_for(self.vocabulary, path)]
+        bank, manifest = TermBank(rules), self.manifest
+        new = {
+            rule.descriptor: rule.descriptor
+            for rule in rules
+            if rule.descriptor not in self.numbers
+        }
+        new |= {
+            r.descriptor: r.label for r in rules if r.descriptor in new and r.label != r.descriptor
+        }
+        manifest = msgspec.structs.replace(
+            manifest,
+            tagger=BUILT_IN
+            if bank.needs_tags and manifest.tagger == TOKENS_ONLY
+            else manifest.tagger,
+            descriptors=[*manifest.descriptors, *sorted(new)],
+            labels=[*manifest.labels, *map(new.get, sorted(new))],
+            examples=manifest.examples + [0] * len(new),
+        )
+        return replace(self, manifest=manifest, bank=bank, folder=None)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle a saved model as its path, so that a worker loads it once, not with each shard."""
         if self.folder:
             return _load_once, (self.folder, self.key)
-        return DescriptorModel, (self.manifest, self.encoder, self.scorer)
+        return DescriptorModel, (
+            self.manifest,
+            self.encoder,
+            self.scorer,
+            self.vocabulary_json,
+            self.bank,
+        )
 
     def __repr__(self) -> str:
         return f"<DescriptorModel {self.manifest.model}, {len(self.manifest.descriptors):,} descriptors>"
 
     @property
     def rules(self) -> list[Rule]:
-        """The model's term bank."""
-        return self.manifest.rules
+        """The rules that the model has learnt. A term bank that stands alone has its own."""
+        return (
+            self.bank.rules
+            if self.bank and not any(self.manifest.examples)
+            else self.manifest.rules
+        )
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """The vocabulary that it was trained with, and any descriptors that this lacks."""
+        given = Vocabulary()
+        if self.vocabulary_json:
+            given = msgspec.json.decode(self.vocabulary_json, type=Vocabulary)
+        own = Vocabulary.of_labels(
+            zip(self.manifest.descriptors, self.manifest.labels, strict=True)
+        )
+        return Vocabulary(own.concepts | given.concepts, given.language)
+
+    def names_of(self, number: int, language: str | None) -> tuple[str, str, str | None]:
+        """Give a descriptor's id, its label and its notation."""
+        name = self.manifest.descriptors[number]
+        label = self.vocabulary.label(name, language) if language else self.manifest.labels[number]
+        return name, label, self.manifest.notations.get(name)
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -138,42 +176,65 @@ class DescriptorModel:
         """
         manifest = self.manifest
         arrays = {name: fingerprint(array.tobytes()) for name, array in self._arrays().items()}
+        names, rules = (manifest.descriptors, manifest.labels), self.bank and self.bank.rules
         return fingerprint(
-            manifest.model, manifest.tagger, manifest.descriptors, manifest.labels, arrays
+            manifest.model, manifest.tagger, names, arrays, rules, self.vocabulary_json
         )
 
     def policy(
-        self, top: int | None = None, precision: float | None = None, exclude: Collection[str] = ()
+        self,
+        top: int | None = None,
+        precision: float | None = None,
+        exclude: Collection[str] = (),
+        language: str | None = None,
     ) -> Policy:
         """Turn a user's options into the Policy that carries them out.
 
         Args:
-            top: The most descriptors for a document. Without `precision`, any score will do.
+            top: The best so many for a document. Without `precision`, any score will do.
             precision: The share of the assignments that should be right.
             exclude: Ids or labels of descriptors never to assign, in any case.
+            language: The language of the labels.
         """
         if top is not None and top < 1:
             raise LexsieveError(f"--top must be 1 or more, not {top}.")
-        cut = self.scorer.calibration.cut(precision)
+        if language and language not in self.vocabulary.languages:
+            raise unknown("language of this model's labels", language, self.vocabulary.languages)
+        forbidden = [self.numbers[name] for name in self.bank.always_forbidden] if self.bank else []
+        excluded, calibration = (
+            sorted({*self._numbers_of(exclude), *forbidden}),
+            self.scorer.calibration,
+        )
+        if precision is not None and (excluded or top):
+            calibration = calibration.under(excluded, top)
+        cut = calibration.cut(precision)
         if top and precision is None:
             cut = cut._replace(threshold=0)
-        return Policy(cut, top, self._numbers_of(exclude))
+        return Policy(cut, top, excluded, language)
 
     def save(self, folder: FilePath) -> None:
         """Write the model to a folder, whole or not at all.
 
         Args:
-            folder: A local folder that is new, empty, or holds a model to be replaced.
+            folder: A local folder that is new, empty, or holds a model to be replaced. A term
+                bank that is there stays, unless this model has its own.
         """
         folder = as_path(folder)
         check_replaceable(folder)
         with draft_of(folder) as draft:
             write_arrays(draft / ARRAYS, self._arrays())
+            if self.vocabulary_json:
+                (draft / VOCABULARY).write_bytes(self.vocabulary_json)
+            if self.bank:
+                bank = csv_text([COLUMNS, *bank_rows(self.bank.rules)])
+                (draft / RULES).write_text(bank, encoding="utf-8")
+            elif (folder / RULES).exists():
+                shutil.copy2(folder / RULES, draft)
             self.manifest.write(draft)
 
     @classmethod
     def load(cls, folder: FilePath) -> Self:
-        """Read a model that `save` wrote.
+        """Read a model that `save` wrote, with the term bank `rules.csv` if its folder has one.
 
         Args:
             folder: The path or URL of its folder.
@@ -186,28 +247,26 @@ class DescriptorModel:
             scorer = rebuilt("scorer", SCORERS[manifest.model], arrays)
         except (KeyError, TypeError, ValueError) as error:
             raise damaged(folder / ARRAYS, error) from None
-        return cls(manifest, encoder, scorer, folder if is_url(folder) else folder.resolve())
+        vocabulary = (folder / VOCABULARY).read_bytes() if (folder / VOCABULARY).exists() else b""
+        model = cls(manifest, encoder, scorer, vocabulary)
+        if (folder / RULES).exists():
+            model = model.with_rules(folder / RULES)
+        return replace(model, folder=folder if is_url(folder) else folder.resolve())
 
     def _arrays(self) -> dict[str, Array]:
         return dict([*flattened("encoder", self.encoder), *flattened("scorer", self.scorer)])
 
     def _numbers_of(self, names: Collection[str]) -> list[int]:
         """Find descriptors by id or label. Any other name may list several, with commas."""
-        if not names:
-            return []
-        numbers: dict[str, list[int]] = {}
-        for spellings in (self.manifest.descriptors, self.manifest.labels):
-            for number, spelling in enumerate(spellings):
-                numbers.setdefault(spelling.casefold(), []).append(number)
         wanted: list[str] = []
         for name in names:
-            parts = [name] if name.casefold() in numbers else name.split(",")
-            wanted += (part.strip() for part in parts)
-        if missing := [name for name in wanted if name.casefold() not in numbers]:
+            wanted += [name] if self.vocabulary.named(name) else map(str.strip, name.split(","))
+        if missing := [name for name in wanted if not self.vocabulary.named(name)]:
             raise LexsieveError(
                 f"the model has no descriptor or label {some(missing)}. Check --exclude."
             )
-        return [number for name in wanted for number in numbers[name.casefold()]]
+        found = (each for name in wanted for each in self.vocabulary.named(name))
+        return [self.numbers[name] for name in self.vocabulary.current(found)] if wanted else []
 
 
 @lru_cache(maxsize=1)
@@ -221,7 +280,7 @@ def check_replaceable(folder: Path) -> None:
     if is_url(folder):
         raise InputError(folder, None, "a model is saved to a local folder. Copy it from there.")
     contents = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
-    if folder.is_file() or contents - {ARRAYS, MANIFEST}:
+    if folder.is_file() or contents - {ARRAYS, MANIFEST, VOCABULARY, RULES}:
         raise InputError(
             folder, None, "this holds something other than a model. Choose another --out."
         )

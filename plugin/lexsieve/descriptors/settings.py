@@ -39,10 +39,22 @@ class Recipe(Settings):
 class Assigning(Settings):
     """Which of a model's suggestions are assigned."""
 
-    top: Annotated[int | None, DESCRIPTORS.whole("At most this many for each document.")] = None
+    top: Annotated[
+        int | None,
+        DESCRIPTORS.whole(
+            "The best N for each document, whatever their scores. With --precision, at most N."
+        ),
+    ] = None
     precision: Annotated[
         float | None, DESCRIPTORS.share("Assign as many as can be while this share is right.")
     ] = None
     exclude: Annotated[
         Sequence[str], DESCRIPTORS("Descriptors or labels to leave out.", "A,B")
     ] = ()
+    rules: Annotated[
+        File,
+        DESCRIPTORS("A term bank that adds or forbids descriptors, on top of the model.", "FILE"),
+    ] = None
+    language: Annotated[
+        str | None, DESCRIPTORS("Give the labels in this language of the vocabulary.", "CODE")
+    ] = None

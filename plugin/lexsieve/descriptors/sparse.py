@@ -1,18 +1,20 @@
 """Operations on sparse matrices that the features and the models share."""
 
-from collections.abc import Iterator
+import copy
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
 from sparse_dot_topn import sp_matmul_topn
 
-from lexsieve.core.arrays import Array, owners
+from lexsieve.core.arrays import Array, owners, places_in_runs, previous, ranges
 from lexsieve.core.workers import cores
 
 Matrix: TypeAlias = sparse.csr_matrix
 
 SMALLEST_NORM = 1e-30  # avoids a division by zero
+MOST_ROWS_FOR_ONE_THREAD = 200
 
 
 def matrix_of(rows: Any, columns: Any, shape: tuple[int, int], values: Any = 1) -> Matrix:
@@ -26,9 +28,9 @@ def empty(rows: int, columns: int) -> Matrix:
     return Matrix((rows, columns), dtype=np.float32)
 
 
-def stacked(matrices: list[Matrix]) -> Matrix:
+def stacked(matrices: Sequence[Matrix]) -> Matrix:
     """Put matrices one below another."""
-    return sparse.vstack(matrices, "csr")
+    return matrices[0] if len(matrices) == 1 else sparse.vstack(matrices, "csr")
 
 
 def transposed(matrix: Matrix) -> Matrix:
@@ -38,10 +40,11 @@ def transposed(matrix: Matrix) -> Matrix:
 
 def with_values(matrix: Matrix, values: Array) -> Matrix:
     """Copy a matrix with other values in its stored cells. Those that become zero are dropped."""
-    result = Matrix(
-        (values.astype(np.float32), matrix.indices.copy(), matrix.indptr.copy()), matrix.shape
-    )
-    result.eliminate_zeros()
+    result = copy.copy(matrix)  # SciPy's checks of a new matrix cost more than a document's work
+    result.data = values.astype(np.float32)
+    result.indices, result.indptr = matrix.indices.copy(), matrix.indptr.copy()
+    if not result.data.all():
+        result.eliminate_zeros()
     return result
 
 
@@ -53,11 +56,6 @@ def masked(matrix: Matrix, keep: Array) -> Matrix:
 def binarised(matrix: Matrix) -> Matrix:
     """Copy a matrix with a one in each stored cell."""
     return with_values(matrix, np.ones(matrix.nnz, np.float32))
-
-
-def powered(matrix: Matrix, power: float) -> Matrix:
-    """Raise each cell to a power."""
-    return with_values(matrix, matrix.data.astype(float) ** power)
 
 
 def normalised(matrix: Matrix, norm: int = 2) -> Matrix:
@@ -82,11 +80,25 @@ def column_counts(matrix: Matrix) -> Array:
     return np.bincount(matrix.indices, minlength=matrix.shape[1])
 
 
+def cells_of_rows(matrix: Matrix, rows: Array) -> tuple[Array, Array]:
+    """List the stored cells of some rows: each one's place in `rows`, and in `matrix.data`."""
+    starts = matrix.indptr[rows]
+    lengths = matrix.indptr[rows + 1] - starts
+    return np.repeat(np.arange(len(rows)), lengths), ranges(starts, lengths)
+
+
+def keys_of(matrix: Matrix) -> Array:
+    """Number the stored cells as if the matrix were written out row by row."""
+    return rows_of(matrix).astype(np.int64) * matrix.shape[1] + matrix.indices
+
+
 def row_maxima(values: Array, rows: Array) -> Array:
-    """Return, for each value, the greatest value that has the same row."""
-    maxima = np.full(rows.max(initial=0) + 1, -np.inf, np.float32)
-    np.maximum.at(maxima, rows, values.astype(np.float32))
-    return maxima[rows]
+    """Give, for each value along the last axis, the greatest in the same row. Rows are in order."""
+    is_first = rows != previous(rows, -1)
+    if not len(rows):
+        return values
+    maxima = np.maximum.reduceat(values, np.flatnonzero(is_first), axis=-1)
+    return maxima[..., np.cumsum(is_first) - 1]
 
 
 def cells(matrix: Matrix, rows: Any, columns: Any) -> Array:
@@ -98,15 +110,39 @@ def cells(matrix: Matrix, rows: Any, columns: Any) -> Array:
     return np.asarray(matrix[rows, columns]).ravel()
 
 
+def paired_products(left: Matrix, left_rows: Array, right: Matrix, right_rows: Array) -> Array:
+    """Give the dot product of each pair of a row of `left` and a row of `right`."""
+    left.sort_indices()  # so that SciPy merges the rows
+    products = left[left_rows].multiply(right[right_rows])
+    return np.bincount(rows_of(products), products.data, len(left_rows))
+
+
 def top_of_product(left: Matrix, right: Matrix, count: int) -> Matrix:
     """Keep the `count` greatest cells in each row of `left @ right`, greatest first."""
     # This library holds the GIL, so our own threads wait while its threads work.
-    return sp_matmul_topn(left, right, count, sort=True, n_threads=cores())
+    threads = cores() if left.shape[0] > MOST_ROWS_FOR_ONE_THREAD else None
+    return sp_matmul_topn(left, right, count, sort=True, n_threads=threads)
+
+
+def best_first(rows: Array, values: Array) -> Array:
+    """Order positive values by their rows, and in each row from the greatest. Ties keep their order."""
+    bits = values.astype(np.float32).view(np.int32)  # positive floats sort as their bits do
+    return np.argsort((rows.astype(np.int64) << 32) - bits, kind="stable")
+
+
+def top_cells(
+    rows: Array, columns: Array, values: Array, shape: tuple[int, int], count: int
+) -> Matrix:
+    """Build a matrix of the `count` greatest of these positive cells in each row, greatest first."""
+    order = best_first(rows, values)
+    order = order[places_in_runs(rows[order]) < count]
+    bounds = np.searchsorted(rows[order], np.arange(shape[0] + 1))
+    return Matrix((values[order].astype(np.float32), columns[order], bounds), shape)
 
 
 def top_of_rows(matrix: Matrix, count: int) -> Matrix:
     """Keep the `count` greatest cells in each row, greatest first."""
-    return top_of_product(matrix, sparse.identity(matrix.shape[1], np.float32, "csr"), count)
+    return top_cells(rows_of(matrix), matrix.indices, matrix.data, matrix.shape, count)
 
 
 def top_indices(values: Array, count: int) -> Array:

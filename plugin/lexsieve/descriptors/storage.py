@@ -53,13 +53,15 @@ def flattened(name: str, value: Any) -> Iterator[tuple[str, Array]]:
 def rebuilt(name: str, kind: Any, arrays: Mapping[str, Array]) -> Any:
     """Rebuild the value of type `kind` that was flattened under `name`.
 
-    The classes come from our own annotations, never from the file.
+    The classes come from our own annotations, never from the file. A field that an earlier format
+    did not have gets its default.
     """
     if is_dataclass(kind) and isinstance(kind, type):
         types = get_type_hints(kind)
         values = {
             field: rebuilt(f"{name}.{stored}", types[field], arrays)
             for field, stored in _stored_names(kind).items()
+            if any(f"{key}.".startswith(f"{name}.{stored}.") for key in arrays)
         }
         return kind(**values)
     if kind is Matrix:

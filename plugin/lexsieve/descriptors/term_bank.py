@@ -1,176 +1,176 @@
-"""Term banks: a model's rules as a spreadsheet, which can be edited and used as a model."""
+"""A term bank: rules that a person can read and edit, and the documents in which they fire."""
 
 import re
-from collections.abc import Mapping, Sequence
-from decimal import Decimal, DecimalException
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from lexsieve.core.arrays import Array, bounds_of
-from lexsieve.core.errors import excerpt
-from lexsieve.core.inputs import FilePath
-from lexsieve.core.manifest import fingerprint
-from lexsieve.corpus.words import LONGEST_GROUP
-from lexsieve.descriptors.calibration import Calibration, Cut
-from lexsieve.descriptors.features.encoder import Encoder
+from lexsieve.corpus.shard import TaggedShard
+from lexsieve.corpus.words import LONGEST_GROUP, Words
+from lexsieve.descriptors.calibration import NO_UNIT
 from lexsieve.descriptors.features.occurrences import (
     GROUP_MARKS,
     LONGEST_STEM_UNIT,
+    PLAIN,
     STEM,
     keys_of_texts,
+    split_mark,
 )
+from lexsieve.descriptors.features.patterns import Patterns, fault_of
+from lexsieve.descriptors.features.quotations import Quotations
 from lexsieve.descriptors.features.units import Units
-from lexsieve.descriptors.model import DescriptorModel, ModelManifest, Rule
-from lexsieve.descriptors.models.rules import NO_UNIT, Rules
-from lexsieve.descriptors.models.single_term import SingleTerm
-from lexsieve.io.delimited import header_delimiter, table_rows
-from lexsieve.io.source import Source
-from lexsieve.io.spreadsheet import typed_text
-from lexsieve.io.values import find_column, plain, text_of
-from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY
+from lexsieve.descriptors.models.rules import Rules
+from lexsieve.descriptors.sparse import matrix_of
 
-COLUMNS = [
-    "descriptor",
-    "label",
-    "unit",
-    "and_unit",
-    "score",
-    "support",
-    "held_out_matches",
-    "held_out_precision",
-]
+ADD, FORBID = "add", "forbid"
 IN_TITLE = "title: "  # before a unit that must be in the title
-SUPPORT = re.compile("[0-9]{1,9}")  # anything else in that column counts as zero
+TITLE_PREFIX = re.compile(r"title\s*:\s*", re.IGNORECASE)
+PLAIN_WORDS = re.compile(r"[^\W_]+([\s-]+[^\W_]+)*")
 
 
-def bank_rows(rules: Sequence[Rule]) -> list[list[object]]:
-    """Lay rules out as rows with a cell for each of COLUMNS."""
-    return [
-        [
-            rule.descriptor,
-            rule.label,
-            rule.units[0],
-            rule.units[1] if len(rule.units) > 1 else "",
-            rule.score,
-            rule.support,
-            rule.held_out_matches,
-            rule.held_out_precision,
-        ]
-        for rule in rules
-    ]
+class Rule(NamedTuple):
+    """One row of a term bank: a document that has these units gets this descriptor, or never does.
+
+    Attributes:
+        descriptor: The descriptor's id.
+        label: Its preferred label.
+        units: One or two units, such as `polymer melts/NGS` or `title: yankee`. A rule that forbids
+            its descriptor everywhere has none.
+        score: The estimated probability that the rule is right.
+        support: How many training documents have the units.
+        held_out_matches: How often it fired in the folds that it was not learnt from.
+        held_out_precision: The share of those that were right, or None if there were none.
+        action: `add` or `forbid`.
+    """
+
+    descriptor: str
+    label: str
+    units: list[str]
+    score: float
+    support: int = 0
+    held_out_matches: int = 0
+    held_out_precision: float | None = None
+    action: str = ADD
 
 
-def read_bank(path: FilePath) -> DescriptorModel:
-    """Read the term bank at `path` as a model in which every rule is in force."""
-    with Source(path) as source:
-        lines, rules = _read_rules(source)
-        texts = [text for rule in rules for text in rule.units]
-        keys, lengths, marks = keys_of_texts([text.removeprefix(IN_TITLE) for text in texts])
-        longest = np.where(marks == STEM, LONGEST_STEM_UNIT, LONGEST_GROUP)
-        misfits = np.flatnonzero((lengths < 1) | (lengths > longest))
-        if len(misfits):
-            line_of_text = np.repeat(lines, [len(rule.units) for rule in rules])
-            raise source.error(
-                int(line_of_text[misfits[0]]),
-                f"the unit {excerpt(texts[misfits[0]])} is not one to three words (two with /STEM). "
-                "Put the rest in and_unit.",
+class Firing(NamedTuple):
+    """A rule that a document meets, with the document's words for its units."""
+
+    document: int
+    rule: Rule
+    phrases: list[str]
+
+
+class Unit(NamedTuple):
+    """A unit as a person writes it, taken apart."""
+
+    text: str  # with its mark, and without any quotes
+    phrase: str
+    mark: int
+    in_title: bool
+
+    @classmethod
+    def of(cls, written: str) -> "Unit":
+        prefix = TITLE_PREFIX.match(written := written.strip())
+        text = written[prefix.end() if prefix else 0 :].strip('"“” ')
+        return cls(text, *split_mark(text), in_title=bool(prefix))
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether it is a unit of the kinds that models learn. Any other is matched as a pattern."""
+        return bool(PLAIN_WORDS.fullmatch(self.phrase)) and not self._is_long
+
+    @property
+    def fault(self) -> str | None:
+        if self.mark != PLAIN and PLAIN_WORDS.fullmatch(self.phrase) and self._is_long:
+            return (
+                "has too many words for its mark. Leave the mark out, or put the rest in and_unit"
+            )
+        return fault_of(self.phrase)
+
+    @property
+    def _is_long(self) -> bool:
+        longest = LONGEST_STEM_UNIT if self.mark == STEM else LONGEST_GROUP
+        return len(re.split(r"[\s-]+", self.phrase)) > longest
+
+
+class TermBank:
+    """Finds where some rules fire. No unit of theirs may have a `fault`."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self.rules = list(rules)
+        self._conditional = [rule for rule in rules if rule.units]
+        units = {written: Unit.of(written) for rule in rules for written in rule.units}
+        counted = list({unit.text: None for unit in units.values() if unit.is_counted})
+        others = list(
+            {unit.text: unit.phrase for unit in units.values() if not unit.is_counted}.items()
+        )
+        keys, numbers = np.unique(keys_of_texts(counted)[0], return_inverse=True)
+        self._units, self._patterns = Units("all", keys), Patterns([phrase for _, phrase in others])
+        self.needs_tags = any(
+            unit.mark in GROUP_MARKS for unit in units.values() if unit.is_counted
+        )
+
+        # Counted units come first, then patterns, and then all of them again for the title.
+        columns = dict(zip(counted, numbers.tolist(), strict=True))
+        columns |= {text: column for column, (text, _) in enumerate(others, len(keys))}
+        self._width = len(keys) + len(others)
+        conditions = {
+            written: columns[unit.text] + (self._width if unit.in_title else 0)
+            for written, unit in units.items()
+        }
+        first, last = (
+            [conditions[rule.units[end]] for rule in self._conditional] for end in (0, -1)
+        )
+        table = {"unit": first, "other": np.where(np.equal(first, last), NO_UNIT, last)}
+        self._matcher = Rules(pl.DataFrame(table, dict.fromkeys(table, pl.Int64)), 2 * self._width)
+
+    @property
+    def always_forbidden(self) -> list[str]:
+        return [rule.descriptor for rule in self.rules if not rule.units]
+
+    def firings(self, shard: TaggedShard, words: Words) -> list[Firing]:
+        """List each rule that each document meets."""
+        found, columns = self._units.find(words)
+        documents, in_title = words.document[found.first], words.in_title[found.first]
+        quotations = Quotations(shard, words, found, columns, self._width)
+        matches = self._pattern_matches(shard)
+        matched = np.array(list(matches), int).reshape(-1, 2)
+        present = matrix_of(
+            np.concatenate([documents, documents[in_title], matched[:, 0]]),
+            np.concatenate([columns, columns[in_title] + self._width, matched[:, 1]]),
+            (words.documents, 2 * self._width),
+        )
+
+        def phrase(document: int, condition: int) -> str:
+            return matches.get((document, condition)) or quotations.of(
+                document, condition % self._width
             )
 
-    distinct_keys, unit_of_text = np.unique(keys, return_inverse=True)
-    units = Units("all", distinct_keys)
-    # As in `single_term.conditions`, the units in the title follow the units anywhere.
-    in_title = [text.startswith(IN_TITLE) for text in texts]
-    conditions = np.where(in_title, len(units) + unit_of_text, unit_of_text)
+        fired = self._matcher.fired(present.sign()).sort("document", "rule")
+        return [
+            Firing(
+                document,
+                self._conditional[rule],
+                [phrase(document, each) for each in needed if each != NO_UNIT],
+            )
+            for document, rule, *needed in fired.select(
+                "document", "rule", "unit", "other"
+            ).iter_rows()
+        ]
 
-    manifest = _manifest(rules, needs_tags=bool(np.isin(marks, GROUP_MARKS).any()))
-    table = _rule_table(rules, conditions, manifest.descriptors)
-    any_score = Calibration.uncalibrated(Cut(threshold=0))
-    scorer = SingleTerm(any_score, Rules.ordered(table, 2 * len(units)))
-    return DescriptorModel(manifest, Encoder(units), scorer)
-
-
-def _manifest(rules: list[Rule], needs_tags: bool) -> ModelManifest:
-    """Describe a term bank's model. A descriptor takes the last label that its rules give it."""
-    names = sorted({rule.descriptor for rule in rules})
-    label_texts = {rule.descriptor: rule.label for rule in rules if rule.label != rule.descriptor}
-    return ModelManifest(
-        model="single-term",
-        tagger=BUILT_IN if needs_tags else TOKENS_ONLY,
-        key=fingerprint(rules),
-        descriptors=names,
-        labels=[label_texts.get(name, name) for name in names],
-        examples=[0] * len(names),
-        rules=rules,
-    )
-
-
-def _rule_table(rules: Sequence[Rule], conditions: Array, names: Sequence[str]) -> pl.DataFrame:
-    """Build the table of a `Rules`, given the condition of each unit of each rule in turn."""
-    numbers = {name: number for number, name in enumerate(names)}
-    bounds = bounds_of([len(rule.units) for rule in rules])
-    starts, ends = bounds[:-1], bounds[1:]
-    first, last = conditions[starts], conditions[ends - 1]
-    return pl.DataFrame(
-        {
-            "unit": first,
-            "other": np.where(last != first, last, NO_UNIT),
-            "descriptor": [numbers[rule.descriptor] for rule in rules],
-            "support": [rule.support for rule in rules],
-            "score": [rule.score for rule in rules],
-        }
-    )
-
-
-def _read_rules(source: Source) -> tuple[list[int], list[Rule]]:
-    """Read a term bank's rows, giving the line of each and its rule."""
-    delimiter = header_delimiter(source, _is_header)
-    if not delimiter:
-        raise source.error(
-            None, "neither a model's folder nor a term bank with the columns descriptor and unit."
-        )
-    lines, rules = [], []
-    for line, row in table_rows(source, delimiter, _is_header):
-        cells = {plain(name): typed_text(text_of(value)) for name, value in row.items()}
-        lines.append(line)
-        rules.append(_parse_rule(cells, source, line))
-    if not rules:
-        raise source.error(None, "this term bank has no rules. Add some.")
-    return lines, rules
-
-
-def _is_header(columns: Sequence[str]) -> bool:
-    return all(find_column(columns, [name]) for name in ("descriptor", "unit"))
-
-
-def _parse_rule(cells: Mapping[str, str], source: Source, line: int) -> Rule:
-    """Make a rule of one row's cells, or raise an error that names its line."""
-    descriptor = cells["descriptor"]
-    if not descriptor:
-        raise source.error(line, "this rule has no descriptor. Give it one, or delete the row.")
-    score = _parse_score(cells.get("score") or "1")
-    if score is None:
-        problem = f"the score {excerpt(cells['score'])} is not a number from 0 to 1."
-        raise source.error(line, f"{problem} Write one such as 0.9, or leave it empty for 1.")
-    unit, and_unit = cells["unit"], cells.get("andunit")
-    support = cells.get("support", "")
-    return Rule(
-        descriptor=descriptor,
-        label=cells.get("label") or descriptor,
-        units=[unit, and_unit] if and_unit else [unit],
-        score=score,
-        support=int(support) if SUPPORT.fullmatch(support) else 0,
-        held_out_matches=0,
-        held_out_precision=None,
-    )
-
-
-def _parse_score(cell: str) -> float | None:
-    """Read a number from 0 to 1 as any spreadsheet spells it: 0.9, 0,9, 9E-01 or 90%."""
-    text = cell.strip().replace(",", ".")
-    is_percentage = text.startswith("%") or text.endswith("%")  # Turkish puts the sign first
-    try:
-        number = Decimal(text.strip("%")) / 100 if is_percentage else Decimal(text)
-        return float(number) if 0 <= number <= 1 else None
-    except DecimalException:
-        return None
+    def _pattern_matches(self, shard: TaggedShard) -> dict[tuple[int, int], str]:
+        """Give the words of each pattern's first match, by document and condition."""
+        matches: dict[tuple[int, int], str] = {}
+        bounds = shard.field_bounds
+        for field, number, words in self._patterns.find(
+            shard.field_texts() if self._patterns else ()
+        ):
+            document = int(np.searchsorted(bounds, field, "right")) - 1
+            column = len(self._units) + number
+            matches.setdefault((document, column), words)
+            if field == bounds[document] and bounds[document + 1] > field + 1:  # it is a title
+                matches.setdefault((document, column + self._width), words)
+        return matches

@@ -3,31 +3,35 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
+from scipy.special import bdtrc
 
 from lexsieve.core.errors import LexsieveError, some, unknown
 from lexsieve.core.manifest import fingerprint
 from lexsieve.core.progress import log, progress
 from lexsieve.core.workers import threads
 from lexsieve.data.vocabulary import Vocabulary
-from lexsieve.descriptors.calibration import MIN_DOCUMENTS
+from lexsieve.descriptors.calibration import MIN_DOCUMENTS, NO_UNIT
 from lexsieve.descriptors.features.counts import Counts
 from lexsieve.descriptors.features.encoder import Encoder
 from lexsieve.descriptors.features.label_matcher import LabelMatcher
 from lexsieve.descriptors.features.occurrences import KINDS
 from lexsieve.descriptors.features.units import Units
 from lexsieve.descriptors.folds import FOLDS, folds
-from lexsieve.descriptors.model import DescriptorModel, ModelManifest, Policy, Rule
+from lexsieve.descriptors.model import DescriptorModel, ModelManifest
 from lexsieve.descriptors.models import SCORERS
 from lexsieve.descriptors.models.base import Examples, Scorer
-from lexsieve.descriptors.models.rules import NO_UNIT
 from lexsieve.descriptors.models.single_term import SingleTerm, conditions
+from lexsieve.descriptors.policy import Policy
 from lexsieve.descriptors.settings import Recipe
-from lexsieve.descriptors.sparse import column_counts, masked, top_indices
-from lexsieve.descriptors.term_bank import IN_TITLE
+from lexsieve.descriptors.sparse import Matrix, column_counts, masked, top_indices
+from lexsieve.descriptors.term_bank import IN_TITLE, Rule
 from lexsieve.descriptors.training_set import TrainingSet
 from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY
 
 MIN_TO_CROSS_FIT = 2 * FOLDS  # labelled documents
+MIN_LIFT = 0.1  # of an exported rule's score over its descriptor's share of the documents
+MAX_CHANCE = 0.001  # that so many of its documents would have the descriptor anyway
 
 
 def check_recipe(recipe: Recipe) -> None:
@@ -54,7 +58,7 @@ class Trainer:
 
     Args:
         training_set: The documents. Those without descriptors only help to choose the units.
-        vocabulary: The labels of each descriptor, the preferred one first. It may be empty.
+        vocabulary: The descriptors with their labels. It may be empty.
         recipe: Which model to train, and how.
         workers: How many threads to use.
     """
@@ -63,18 +67,19 @@ class Trainer:
         self, training_set: TrainingSet, vocabulary: Vocabulary, recipe: Recipe, workers: int
     ) -> None:
         check_recipe(recipe)
-        self._training_set = training_set
+        self._training_set = training_set = training_set.in_terms_of(vocabulary)
+        self._vocabulary = vocabulary
         self._recipe = recipe
         self._scorer_class = SCORERS[recipe.model]
         self._labelled = training_set.labelled()
         self._names = _descriptor_names(training_set, vocabulary)
-        self._label_texts = [vocabulary.get(name, [name]) for name in self._names]
+        self._label_texts = list(map(vocabulary.texts, self._names))
         self._encoder, counts = self._fit_transform(workers)
         self._examples = Examples(
             counts=counts,
             labels=training_set.labels(self._names),
             encoder=self._encoder,
-            in_vocabulary=np.array([name in vocabulary for name in self._names]),
+            in_vocabulary=np.array([name in vocabulary.concepts for name in self._names]),
             min_support=recipe.min_support,
             conjunctions=recipe.conjunctions,
             workers=workers,
@@ -100,18 +105,24 @@ class Trainer:
                 fitting_rules = pool.submit(_fit_term_bank, examples)
                 scorer = self._scorer_class.fit(examples)
                 rule_model = fitting_rules.result()
-            rules = self._readable_rules(rule_model)
+            rules = self._readable_rules(_telling_rules(rule_model, examples.labels))
         sources = self._training_set.key, tagger, self._recipe, self._names, self._label_texts
         manifest = ModelManifest(
             model=self._recipe.model,
             tagger=tagger,
             key=fingerprint(*sources),
             descriptors=self._names,
-            labels=[texts[0] for texts in self._label_texts],
+            labels=list(map(self._vocabulary.label, self._names)),
             examples=column_counts(examples.labels).tolist(),
             rules=rules,
+            documents=[self._training_set.ids[row] for row in self._labelled.tolist()],
+            notations={
+                name: own.notation
+                for name, own in self._vocabulary.concepts.items()
+                if own.notation
+            },
         )
-        return DescriptorModel(manifest, self._encoder, scorer)
+        return DescriptorModel(manifest, self._encoder, scorer, self._vocabulary.to_json())
 
     def cross_fitted(self) -> list[list[str]]:
         """Predict each document's descriptors, best first, by a model that never saw its own."""
@@ -125,9 +136,10 @@ class Trainer:
             for train, test in folds(documents, enough=documents):
                 labelled = np.intersect1d(train, self._labelled)
                 scorer = self._scorer_class.fit(self._examples.take(labelled))
-                policy = Policy(scorer.calibration.cut(), top=None, excluded=[])
-                chosen = policy.choose(scorer.predict(self._examples.counts[test], policy.cut))
-                for place, descriptor in chosen.select("document", "descriptor").iter_rows():
+                policy = Policy(scorer.calibration.cut())
+                predictions, _ = scorer.predict(self._examples.counts[test], policy.cut)
+                chosen = predictions.take(policy.choose(predictions))
+                for place, descriptor in zip(chosen.document, chosen.descriptor, strict=True):
                     assigned[test[place]].append(self._names[descriptor])
                 advance(1)
         return assigned
@@ -142,9 +154,9 @@ class Trainer:
             encoder = Encoder(units, LabelMatcher.of(to_match))
             return encoder, Counts.stacked(list(pool.map(encoder.transform, shards)))
 
-    def _readable_rules(self, model: SingleTerm) -> list[Rule]:
-        """List the rules in force by descriptor, with words in place of numbers."""
-        table = model.in_force().sort("descriptor", maintain_order=True)
+    def _readable_rules(self, table: pl.DataFrame) -> list[Rule]:
+        """List rules by descriptor, with words in place of numbers."""
+        table = table.sort("descriptor", maintain_order=True)
         units = self._encoder.units
         used_conditions = np.setdiff1d(table.select("unit", "other").to_numpy(), NO_UNIT)
         used_units = used_conditions % max(len(units), 1)
@@ -155,7 +167,7 @@ class Trainer:
             descriptor, matches = row["descriptor"], row["held_out_matches"]
             rule = Rule(
                 descriptor=self._names[descriptor],
-                label=self._label_texts[descriptor][0],
+                label=self._vocabulary.label(self._names[descriptor]),
                 units=[texts[unit] for unit in (row["unit"], row["other"]) if unit != NO_UNIT],
                 score=row["score"],
                 support=row["support"],
@@ -169,14 +181,23 @@ class Trainer:
 def _descriptor_names(training_set: TrainingSet, vocabulary: Vocabulary) -> list[str]:
     """List the descriptors of the documents and the vocabulary, and warn of any that it lacks."""
     used = training_set.names()
-    missing = [name for name in used if name not in vocabulary]
+    missing = [name for name in used if name not in vocabulary.concepts]
     if vocabulary and missing:
         log.warning(
             "%d descriptor(s) are not in the vocabulary, and serve as their own labels: %s",
             len(missing),
             some(missing),
         )
-    return sorted({*used, *vocabulary})
+    return sorted({*used, *vocabulary.live})
+
+
+def _telling_rules(model: SingleTerm, labels: Matrix) -> pl.DataFrame:
+    """List the rules in force that clearly beat assigning their descriptor to every document."""
+    table = model.in_force()
+    base_rate = (column_counts(labels) / labels.shape[0])[table["descriptor"].to_numpy()]
+    score, support = table["score"].to_numpy(), table["support"].to_numpy()
+    chance = bdtrc(np.rint(score * support).astype(int) - 1, support, base_rate)
+    return table.filter((score >= base_rate + MIN_LIFT) & (chance < MAX_CHANCE))
 
 
 def _fit_term_bank(examples: Examples) -> SingleTerm:

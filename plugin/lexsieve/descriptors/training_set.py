@@ -1,17 +1,18 @@
 """Labelled documents, held as words while a model learns from them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from lexsieve.core.arrays import Array
-from lexsieve.core.errors import LexsieveError
+from lexsieve.core.errors import LexsieveError, some
 from lexsieve.core.manifest import fingerprint
 from lexsieve.core.progress import log, progress
 from lexsieve.corpus.shard import TaggedShard
 from lexsieve.corpus.words import Words
+from lexsieve.data.vocabulary import Vocabulary
 from lexsieve.descriptors.sparse import Matrix, matrix_of
 
 
@@ -21,25 +22,42 @@ class TrainingSet:
 
     Attributes:
         words: The words of each shard.
+        ids: The id of each document.
         descriptors: The descriptors of each document. One that is not yet indexed has none.
         key: A fingerprint of the text and the descriptors.
     """
 
     words: list[Words]
+    ids: list[str]
     descriptors: list[tuple[str, ...]]
     key: str
 
     @classmethod
     def of(cls, shards: Iterable[TaggedShard]) -> Self:
         """Read every one of these shards."""
-        words, descriptors, key = [], [], ""
+        words, ids, descriptors, key = [], [], [], ""
         with progress("Reading") as advance:
             for shard in shards:
                 words.append(Words.of(shard))
+                ids += shard.catalogue.ids
                 descriptors += shard.catalogue.descriptors
                 key = fingerprint(key, shard.text, shard.catalogue.descriptors)
                 advance(len(shard.catalogue.ids))
-        return cls(words, descriptors, key)
+        return cls(words, ids, descriptors, key)
+
+    def in_terms_of(self, vocabulary: Vocabulary) -> Self:
+        """Give the documents the vocabulary's current ids, in place of labels and deprecated ids."""
+        if not vocabulary:
+            return self
+        current = {name: vocabulary.current([name]) for name in self.names()}
+        if dropped := [name for name, successors in current.items() if not successors]:
+            log.warning(
+                "Left out %d deprecated descriptor(s) that have no successor: %s",
+                len(dropped),
+                some(dropped),
+            )
+        renamed = [(new for name in names for new in current[name]) for names in self.descriptors]
+        return replace(self, descriptors=[tuple(dict.fromkeys(names)) for names in renamed])
 
     def labelled(self) -> Array:
         """Return the rows of the documents that have descriptors, and warn of the others."""

@@ -6,7 +6,7 @@ import tempfile
 import time
 import uuid
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
@@ -31,9 +31,10 @@ from lexsieve.core.timing import Timed
 from lexsieve.data.ids import trec_ids
 from lexsieve.data.run import Run
 from lexsieve.data.size import IndexSize
+from lexsieve.data.vocabulary import Vocabulary
 from lexsieve.engines.base import Batch, Engine, NamedHits
 
-IDS = "lexsieve-ids.jsonl"
+IDS, VOCABULARY = "lexsieve-ids.jsonl", "lexsieve-vocabulary.json"
 QUERIES_AT_ONCE, HITS_AT_ONCE = 100, 200_000
 
 
@@ -48,6 +49,7 @@ class IndexManifest(Manifest):
     rewriter: dict[str, Any]  # the settings of a Rewriter that turns a query into what it expects
     is_weighted: bool = False
     state: Any = None  # the engine's
+    structures: Sequence[str] = ()  # such as positions
 
     @classmethod
     def upgraded(cls, content: dict[str, Any]) -> Self:
@@ -87,10 +89,11 @@ class Index:
         batches: Iterable[Batch],
         folder: Path,
         anew: bool = False,
+        vocabulary: Vocabulary | None = None,
     ) -> Self:
         """Give the index of these batches, which are only read if `text_key` or the engine changed.
 
-        `anew` builds it in any case.
+        `anew` builds it in any case. The `vocabulary` is that of the batches' descriptors.
         """
         version, structures = engine.version() or uuid.uuid4(), sorted(engine.structures)
         key = fingerprint(engine.name, version, engine.index_settings(), structures, text_key)
@@ -99,6 +102,7 @@ class Index:
             "rewriter": rewriter,
             "is_weighted": engine.is_weighted,
             "state": engine.state(),
+            "structures": structures,
         }
         if IndexManifest.is_in(folder):
             found = cls(folder, msgspec.structs.replace(IndexManifest.read(folder), **notes))
@@ -110,6 +114,8 @@ class Index:
         with draft_of(folder) as draft:
             draft.mkdir()
             size, seconds = _build(engine, batches, draft)
+            if vocabulary:
+                (draft / VOCABULARY).write_bytes(vocabulary.to_json())
             manifest = IndexManifest(
                 engine=engine.name, key=key, size=size, files=_digests(draft), **notes
             )
@@ -135,6 +141,15 @@ class Index:
             "labels": pl.List(pl.String),
         }
         return pl.read_ndjson((self.folder / IDS).read_bytes(), schema=schema)
+
+    def vocabulary(self) -> Vocabulary:
+        """Give the concepts of its documents' descriptors, with any that stand above them."""
+        given = Vocabulary()
+        if VOCABULARY in self.manifest.files:
+            given = msgspec.json.decode((self.folder / VOCABULARY).read_bytes(), type=Vocabulary)
+        pairs = self.documents().select("descriptors", "labels").explode("descriptors", "labels")
+        own = Vocabulary.of_labels(pairs.drop_nulls().unique().iter_rows())
+        return Vocabulary(own.concepts | given.concepts, given.language)
 
     def run(
         self, engine: Engine, queries: Mapping[str, str], depth: int, own_ids: Collection[str] = ()

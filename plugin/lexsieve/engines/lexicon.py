@@ -15,6 +15,7 @@ Analyse = Callable[[str], list[str]]
 Spell = Callable[[Array], list[str]]  # gives the texts of the words at these places
 SEPARATOR = "zqkjbvxq"  # no language has it, and no analyser drops or splits it
 CHARACTERS_AT_ONCE = 50_000
+MOST_CHUNKS = 100  # of a column, to which each request of a service may add one
 MOST_WORDS = 2_000_000  # bounds the memory of an endless stream
 
 
@@ -52,7 +53,7 @@ class _Table:
             np.insert(self.words, places, other.words),
             np.insert(self.starts, places, other.starts + len(self.keys)),
             np.insert(self.counts, places, other.counts),
-            pl.concat([self.terms, other.terms]),
+            pl.concat([self.terms, other.terms], rechunk=self.terms.n_chunks() >= MOST_CHUNKS),
             np.append(self.keys, other.keys),
         )
 

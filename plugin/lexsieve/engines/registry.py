@@ -109,7 +109,8 @@ def models_of(choice: EngineChoice) -> dict[tuple[type["Engine"], str], str]:
             raise LexsieveError(f"--model {name} is for {engine}. Add that to --engine.")
         found = {kind: model for kind in own if (model := kind.find_model(spelling))}
         if not found:
-            raise unknown("model", spelling, [model for kind in own for model in kind.models])
+            error = unknown("model", spelling, [model for kind in own for model in kind.models])
+            raise LexsieveError(f"{error} Another --engine has other models.")
         for kind, model in found.items():
             chosen[kind].setdefault(model, spelling)
     for kind in (kind for kind in kinds if not chosen[kind]):

@@ -12,7 +12,9 @@ from lexsieve.evaluation.measures import direction
 from lexsieve.evaluation.statistics import ALPHA, CORRECTIONS, Sample, over_collections
 
 
-def joined(collections: dict[str, Comparison], failed: dict[str, str]) -> Comparison:
+def joined(
+    collections: dict[str, Comparison], failed: dict[str, str], differing: Sequence[str] = ()
+) -> Comparison:
     """Make one Comparison, in which each name begins with that of its collection."""
     parts = [_named(part, f"{name}/") for name, part in collections.items()]
     return Comparison(
@@ -26,6 +28,7 @@ def joined(collections: dict[str, Comparison], failed: dict[str, str]) -> Compar
         not_run={name: why for part in parts for name, why in part.not_run.items()},
         collections=collections,
         failed=failed,
+        differing=differing,
     )
 
 

@@ -1,6 +1,6 @@
 """The result of `run` and of `compare`: scored runs, and how they differ from the baseline."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
@@ -98,6 +98,8 @@ class Comparison:
     not_run: dict[str, str] = field(default_factory=dict)
     collections: dict[str, "Comparison"] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
+    differing: Sequence[str] = ()  # the settings of ranking that the collections do not share
+    is_fitted: bool = False  # whether some runs' settings were learnt from these topics
 
     def of(self, run: str) -> "Comparison":
         """Give the Comparison that has this run's topics: that of its collection, or this one."""

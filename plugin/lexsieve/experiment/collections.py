@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 RunOne = Callable[[str, Study, list["Engine"]], "Comparison"]  # gets the collection's name too
 OF_ONE_COLLECTION = ("topics", "qrels", "expect_documents", "from_index")
+OF_RANKING = ["topic_fields", "clean_topics", "query_variant", "tagger", "language", "stemmer"]
+OF_RANKING += ["stopwords", "k1", "b", "mu", "fb_docs", "fb_terms", "fb_weight"]
 
 
 def studies_of(
@@ -44,7 +46,10 @@ def studies_of(
     for dataset in datasets:
         _add(bases, dataset.replace("/", "-"), Study(dataset=dataset))
     if len(bases) > 1:
-        refuse_unused(given, dict.fromkeys(OF_ONE_COLLECTION, "on several collections"))
+        refuse_unused(
+            given,
+            dict.fromkeys(OF_ONE_COLLECTION, "on several collections, which each have their own"),
+        )
     shared = {name: value for name, value in given.items() if name != "dataset"}
     return {name: overridden(base, arguments, shared) for name, base in bases.items()}
 
@@ -67,6 +72,8 @@ def _is_study(item: Any) -> bool:
 def _names_of(files: Sequence[str]) -> list[str]:
     """Name collections after their files' stems or, where those repeat, after their folders."""
     paths = [Path(file).absolute() for file in files]
+    if len(set(paths)) < len(paths):
+        raise LexsieveError("a study file is named twice. Name each once.")
     stems = [path.stem for path in paths]
     names: dict[str, None] = {}
     for path in paths:
@@ -109,6 +116,13 @@ def _shared(study: Study) -> Iterator[tuple[str, Any]]:
     yield "latency", study.latency
     yield from (decision.values() | {"measures": decision.shown}).items()
     yield "baseline", variants_of(study)[0]
+
+
+def differing_settings(studies: Mapping[str, Study]) -> list[str]:
+    """Name the settings of analysis and ranking that are not the same for all collections."""
+    return [
+        name for name in OF_RANKING if len({getattr(study, name) for study in studies.values()}) > 1
+    ]
 
 
 def run_each(

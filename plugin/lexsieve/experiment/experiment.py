@@ -94,8 +94,8 @@ class Experiment:
         )
         return rewriter.transform_queries(queries, are_clean=True)
 
-    def finish(self, scored: dict[str, Scored], note: str = "") -> Result:
-        """Compare the runs, and save the study and its Rewriters."""
+    def finish(self, scored: dict[str, Scored], fitted: str = "") -> Result:
+        """Compare the runs, and save the study and its Rewriters. `fitted` is any note on optimism."""
         queries, qrels = self.topics.queries, self.topics.qrels
         controlled = self.cells if self.study.controls else []
         comparison = Comparison(
@@ -106,10 +106,11 @@ class Experiment:
             only_relevant_judged=qrels is not None and qrels.are_all_relevant,
             controls={cell.name: own for cell in controlled if (own := cell.controls())},
             control_runs=frozenset(cell.name for cell in self.cells if cell.is_control),
-            note=" ".join(filter(None, [note, *causes(self.cells)])),
+            note=" ".join(filter(None, [fitted, *causes(self.cells)])),
             weights=self.topics.weights,
             agreements=agreements(self.cells, self.output.folder, list(queries)),
             not_run=self.not_run,
+            is_fitted=bool(fitted),
         )
         rewriting = [cell for cell in self.cells if not cell.is_live]
         save_rewriters(rewriting, self.output)
@@ -126,7 +127,7 @@ def run_study(
 
     `name` is that of its collection, where there are others.
     """
-    setups = max(len(study.mapping), 1) * max(len(study.query_template), 1)
+    setups = len(engines) * max(len(study.mapping), 1) * max(len(study.query_template), 1)
     check_gate_has_rival(study, setups * len(variants_of(study)))
     check_keeps_fitted(study, out)
     with prepared(study, given, engines, out, workers) as experiment:

@@ -17,7 +17,7 @@ def fitted_note(study: Study, cells: Sequence[Cell], topics: TopicSet) -> str:
             "On the topics that it chose them by, the scores are optimistic."
         )
     weighted = [cell for cell in cells if Weigher in cell.rewriter.needs]
-    names = [cell.name for cell in weighted]
+    names = list(dict.fromkeys(str(cell.rewriter.expression) for cell in weighted))
     return seen_note(weighted[0].rewriter, names, topics) if weighted and topics.qrels else ""
 
 

@@ -6,7 +6,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from lexsieve.core.errors import LexsieveError
+from lexsieve.core.errors import LexsieveError, unknown
 from lexsieve.core.settings import Mark, declared
 from lexsieve.data.ids import trec_id
 from lexsieve.engines.base import Engine, RewrittenQuery
@@ -180,7 +180,19 @@ def cells_of(study: Study, setups: Setups, judged: bool) -> tuple[list[Cell], di
     if not_run and not cells:
         name, why = next(iter(not_run.items()))
         raise LexsieveError(f"{name} cannot run: {why}. Choose another variant, model or engine.")
-    return cells, not_run
+    return _against_one_run(cells, study.baseline or ""), not_run
+
+
+def _against_one_run(cells: list[Cell], baseline: str) -> list[Cell]:
+    """Where the baseline is a whole run's name, such as bm25/FT, compare all cells with that run."""
+    group, _, variant = baseline.rpartition("/")
+    if not group:
+        return cells
+    name = f"{group}/{parse_variant(variant)}"
+    if name not in (names := [cell.name for cell in cells]):
+        raise unknown("baseline", baseline, names)
+    own_group_first = sorted(cells, key=lambda cell: cell.group != group)
+    return [replace(cell, baseline=name) for cell in own_group_first]
 
 
 def _variants_on(engine: Engine, study: Study, has_live: bool) -> dict[Variant, bool]:
@@ -222,7 +234,7 @@ def setups_of(engines: Sequence[Engine], topic_forms: Iterable[str]) -> Setups:
 
 def variants_of(study: Study) -> list[Variant]:
     """List the variants that a study asks for, baseline first."""
-    first = [parse_variant(study.baseline)] if study.baseline else []
+    first = [parse_variant(study.baseline.rpartition("/")[2])] if study.baseline else []
     return list(dict.fromkeys(first + parse_variants(study.variants)))
 
 

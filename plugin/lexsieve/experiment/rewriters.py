@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from lexsieve.core.errors import InputError, LexsieveError, unknown
+from lexsieve.core.errors import InputError, LexsieveError, some, unknown
 from lexsieve.core.manifest import Manifest
 from lexsieve.core.settings import Given, declared, option_name
 from lexsieve.data.layout import Layout
@@ -19,6 +19,7 @@ from lexsieve.rewriting.resource import Provided
 from lexsieve.rewriting.rewriter import Rewriter
 from lexsieve.rewriting.rows import BY_FIELD
 from lexsieve.rewriting.storage import RewriterManifest, delete_rewriter, load_rewriter
+from lexsieve.rewriting.terms import Analyser
 from lexsieve.rewriting.unused import FILES, without_unused_files
 
 REWRITERS = "rewriters"
@@ -69,6 +70,10 @@ def saved_rewriter(folder: Path, settings: Given, usual: str = "") -> Rewriter:
         rewriter = load_rewriter(folder, **layout)
     elif RewritersManifest.is_in(folder / REWRITERS):
         rewriter = _chosen(folder / REWRITERS, settings, usual, layout)
+    elif any(folder.glob(f"*/{REWRITERS}")) and not (folder / STUDY_FILE).exists():
+        inner = sorted(path.parent.name for path in folder.glob(f"*/{REWRITERS}"))
+        problem = f"this holds the studies of several collections: {some(inner)}."
+        raise InputError(folder, None, f"{problem} Give the folder of one of them.")
     else:
         rewriter = rewriter_of_format_1(folder, settings.get("variant"), layout)
     for name, value in settings.items():
@@ -81,6 +86,21 @@ def saved_rewriter(folder: Path, settings: Given, usual: str = "") -> Rewriter:
             )
     rewriter.check_fitted()
     return rewriter
+
+
+def saved_rewriters(folder: Path, first: str | None) -> list[Rewriter]:
+    """Open the Rewriter of this variant or run, if one is named, and all that stand beside it."""
+    folder = folder.parent if folder.name == STUDY_FILE else folder
+    names = [first] if first else []
+    if RewritersManifest.is_in(folder / REWRITERS):
+        entries = [
+            each for each in RewritersManifest.read(folder / REWRITERS).entries if each.is_asked_for
+        ]
+        group = (first or "").rpartition("/")[0] or next((each.group for each in entries), "")
+        names += [f"{group}/{each.variant}".lstrip("/") for each in entries if each.group == group]
+    found = [saved_rewriter(folder, {"variant": name} if name else {}) for name in names or [""]]
+    analysers = [each.resource(Analyser) for each in found if Analyser in each.needs]
+    return [each.share(analysers[:1]) for each in found]  # one engine is enough
 
 
 def _chosen(folder: Path, settings: Given, usual: str, layout: Given) -> Rewriter:

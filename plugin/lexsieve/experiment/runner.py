@@ -36,6 +36,7 @@ from lexsieve.experiment.grid import Cell
 from lexsieve.experiment.output import Output
 from lexsieve.experiment.team import live_index, saved_rows
 from lexsieve.experiment.topic_set import TopicSet
+from lexsieve.rewriting.descriptors import Descriptors
 from lexsieve.rewriting.rewriter import Rewriter
 from lexsieve.rewriting.rows import fields_to_add, with_fields
 
@@ -116,7 +117,12 @@ class Runner:
         }
         key = fingerprint(self._corpus.stored().key, rewriter.text_key)
         batches = self._batches(cell, advance)
-        return Index.reuse_or_build(cell.engine, for_queries, key, batches, folder, anew)
+        vocabulary = (
+            rewriter.resource(Descriptors).all_known if Descriptors in rewriter.needs else None
+        )
+        return Index.reuse_or_build(
+            cell.engine, for_queries, key, batches, folder, anew, vocabulary
+        )
 
     def _new_first(self, cells: Sequence[Cell]) -> Sequence[Cell]:
         """Put new indexes ahead of those that may be reused, unless they must wait for a baseline."""

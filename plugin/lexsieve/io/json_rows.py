@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -29,20 +29,21 @@ def json_value(source: Source) -> Any:
     """
     if not OPENS_JSON.match(source.head) or _has_a_value_a_line(source):
         return None
-    return _decode_or_none(source.text())
+    return decoded_or_none(source.text())
 
 
 def json_rows(source: Source, is_header: IsHeader = lambda _: True) -> Rows:
     """Yield a JSON file's objects. `is_header` tells a row from an object that wraps the rows."""
     if _has_a_value_a_line(source):
-        return _line_rows(source)
+        return line_rows(source, source.lines())
     whole = _decode_at(source, 1, source.text()) if source.text().strip() else []
     return ((1, _as_row(source, 1, item)) for item in rows_within(source, whole, is_header))
 
 
-def _line_rows(source: Source) -> Rows:
+def line_rows(source: Origin, lines: Iterable[tuple[int, str]]) -> Rows:
+    """Yield the object on each of these numbered lines."""
     decode = msgspec.json.Decoder(dict).decode
-    for line, text in source.lines():
+    for line, text in lines:
         try:
             row = decode(text)
         except (ValueError, RecursionError):
@@ -52,7 +53,7 @@ def _line_rows(source: Source) -> Rows:
         yield line, row
 
 
-def _as_row(source: Source, line: int, value: Any) -> Row:
+def _as_row(source: Origin, line: int, value: Any) -> Row:
     if not isinstance(value, dict):
         raise source.error(line, "not a JSON object. Give one object a line.")
     return value
@@ -63,11 +64,11 @@ def _has_a_value_a_line(source: Source) -> bool:
     if not lines:
         return False
     first, second = lines[1].rstrip(), lines[2]
-    if _decode_or_none(first) is not None:
+    if decoded_or_none(first) is not None:
         return True
     # JSON Lines with a broken first line must get their error at that line.
     goes_on = first.startswith("[") or first.endswith(("[", ",", "{"))
-    return not goes_on and isinstance(_decode_or_none(second), dict)
+    return not goes_on and isinstance(decoded_or_none(second), dict)
 
 
 def rows_within(source: Origin, whole: Any, is_header: IsHeader) -> list[Any]:
@@ -96,7 +97,7 @@ def _arrays_of_objects(wrapper: Row, path: tuple[str, ...] = ()) -> Iterator[tup
             yield from _arrays_of_objects(value, (*path, name))
 
 
-def _decode_at(source: Source, line: int, text: str) -> Any:
+def _decode_at(source: Origin, line: int, text: str) -> Any:
     try:
         return _decode(text)
     except (ValueError, RecursionError) as error:
@@ -105,7 +106,7 @@ def _decode_at(source: Source, line: int, text: str) -> Any:
         raise source.error(line, f"{problem}. Give one whole object a line.") from None
 
 
-def _decode_or_none(text: str) -> Any:
+def decoded_or_none(text: str) -> Any:
     try:
         return _decode(text)
     except (ValueError, RecursionError):

@@ -37,19 +37,26 @@ class Source(Origin):
     """An open file. `head` can be looked at before the text is read, once, in any of three ways.
 
     An archive of one file serves as that file. `folder` holds the files of any archive, and
-    `name` is what messages call the file.
+    `name` is what messages call the file. `stdin` stands for standard input, if that has been begun.
     """
 
-    def __init__(self, path: FilePath, encoding: str | None = None, name: str = "") -> None:
+    def __init__(
+        self,
+        path: FilePath,
+        encoding: str | None = None,
+        name: str = "",
+        stdin: IO[bytes] | None = None,
+    ) -> None:
         check_encoding(encoding)
         self.path = Path(path)
         super().__init__(name or ("stdin" if path == STDIN else str(path)))
+        self.is_stdin = path == STDIN
         self.folder: Path | None = None
         self.is_workbook = False
         self._encoding = encoding
         self._why_not_text = ""
         with ExitStack() as self._resources:
-            self._unpack(sys.stdin.buffer if path == STDIN else self._opened())
+            self._unpack((stdin or sys.stdin.buffer) if path == STDIN else self._opened())
             if self.folder:
                 self._enter_only_file(self.folder)
             self._resources = self._resources.pop_all()

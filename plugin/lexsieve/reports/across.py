@@ -8,7 +8,15 @@ from ir_measures import Measure
 from lexsieve.core.errors import LexsieveError
 from lexsieve.evaluation.across import effects
 from lexsieve.evaluation.comparison import Comparison
-from lexsieve.reports.columns import FIGURES, OF_CHANGE, OF_TOPICS, Column, mark_of, places_of
+from lexsieve.reports.columns import (
+    FIGURES,
+    OF_CHANGE,
+    OF_TOPICS,
+    Column,
+    has_figure,
+    mark_of,
+    places_of,
+)
 from lexsieve.reports.summary import figure_text, leads, mean_cells
 from lexsieve.reports.tables import NOT_RUN, Cell, Table, number, table_of_runs
 
@@ -16,18 +24,34 @@ from lexsieve.reports.tables import NOT_RUN, Cell, Table, number, table_of_runs
 def across_tables(
     comparison: Comparison, columns: Sequence[Column] = (), places: int = 4
 ) -> dict[Measure, Table]:
-    """Make a table for each measure among the columns. The other columns are in each of them."""
-    columns = columns or ["bytes%", *comparison.decision.detailed, *OF_CHANGE]
+    """Make a table for each measure among the columns, with its tests and with all sizes and times."""
+    columns = columns or usual_columns(comparison, list(OF_CHANGE))
     if misfits := [name for name in OF_TOPICS if name in columns]:
         raise LexsieveError(
             f"a table of collections has no {misfits[0]}. Take it out of --columns."
         )
-    measures = [each for each in columns if isinstance(each, Measure)]
-    names = [each for each in columns if isinstance(each, str)]
+    figures = [name for name in columns if name in FIGURES]
+    measure, tests = comparison.decision.deciding, dict[Measure, list[str]]()
+    for column in columns:
+        if isinstance(column, Measure):
+            tests.setdefault(measure := column, [])
+        elif column in OF_CHANGE:
+            tests.setdefault(measure, []).append(column)
     return {
-        measure: _table(comparison, measure, names, places)
-        for measure in measures or [comparison.decision.deciding]
+        measure: _table(comparison, measure, [*figures, *own], places)
+        for measure, own in (tests or {measure: []}).items()
     }
+
+
+def usual_columns(comparison: Comparison, tests: Sequence[str]) -> list[Column]:
+    """List the columns that a user gets who has chosen none, with these tests of each measure."""
+    figures = [name for name in ("bytes%", "p50") if has_figure(comparison, name)]
+    has_rivals = any(comparison.families.values())
+    measures = comparison.decision.detailed
+    return [
+        *figures,
+        *(each for measure in measures for each in (measure, *(tests if has_rivals else ()))),
+    ]
 
 
 def _table(comparison: Comparison, measure: Measure, names: Sequence[str], places: int) -> Table:

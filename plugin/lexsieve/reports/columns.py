@@ -38,6 +38,7 @@ def _cost(field: str, comparison: Comparison, run: str) -> Any:
     return getattr(comparison.runs[run].cost, field, None)
 
 
+COSTS = ["index-seconds", "p50", "p95"]
 COUNT = ",.0f"
 FIGURES = {
     "words": Figure("words", partial(_size, "words"), COUNT),
@@ -98,7 +99,8 @@ def chosen_columns(comparison: Comparison, texts: str | Sequence[str]) -> list[C
                     f"--columns has {column}, which was not measured. Add it with -m."
                 )
         elif column in FIGURES and not has_figure(comparison, column):
-            raise LexsieveError(f"these runs have no {column}. Take it out of --columns.")
+            remedy = "Give --latency" if column in COSTS else "Take it out of --columns"
+            raise LexsieveError(f"these runs have no {column}. {remedy}.")
         columns.append(column)
     return columns
 

@@ -9,10 +9,10 @@ import msgspec
 
 from lexsieve.core.errors import unknown
 from lexsieve.descriptors.assignment import Assigned
+from lexsieve.descriptors.bank_file import COLUMNS, bank_rows
 from lexsieve.descriptors.evaluation import DescriptorResult, Evaluation, Group
-from lexsieve.descriptors.model import Rule
 from lexsieve.descriptors.paper import PaperRow
-from lexsieve.descriptors.term_bank import COLUMNS, bank_rows
+from lexsieve.descriptors.term_bank import FORBID, Rule
 from lexsieve.io.spreadsheet import csv_text
 from lexsieve.reports.markdown import markdown_table
 from lexsieve.reports.tables import Table, number
@@ -28,14 +28,22 @@ def check_format(format: str, choices: Sequence[str] = FORMATS) -> None:
 
 def assignment_lines(documents: Iterable[Assigned], format: str) -> Iterator[str]:
     check_format(format, ("jsonl", "json", "csv"))
-    header = [["id", "descriptor", "label", "score", "evidence"]]
+    header = [["id", "descriptor", "label", "score", "evidence", "similar", "notation"]]
     for name, assignments in documents:
         if format == "csv":
             rows = [
-                [name, a.descriptor, a.label, round(a.score, 4), "; ".join(a.evidence)]
+                [
+                    name,
+                    a.descriptor,
+                    a.label,
+                    round(a.score, 4),
+                    "; ".join(a.evidence),
+                    "; ".join(a.similar),
+                    a.notation or "",
+                ]
                 for a in assignments
             ]
-            yield csv_text([*header, *(rows or [[name, "", "", "", ""]])])
+            yield csv_text([*header, *(rows or [[name, *[""] * 6]])])
             header = []
         else:
             yield (
@@ -50,7 +58,14 @@ def rules_text(rules: Sequence[Rule], format: str) -> str:
             format, [rule._asdict() for rule in rules], COLUMNS, bank_rows(rules), labels=4
         )
     rows = [
-        [r.label, " & ".join(r.units), r.score, r.support, r.held_out_matches, r.held_out_precision]
+        [
+            f"not {r.label}" if r.action == FORBID else r.label,
+            " & ".join(r.units),
+            r.score,
+            r.support,
+            r.held_out_matches,
+            r.held_out_precision,
+        ]
         for r in rules
     ]
     return _text(

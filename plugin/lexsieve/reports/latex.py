@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from lexsieve.evaluation.comparison import Comparison
-from lexsieve.reports.across import across_tables
+from lexsieve.reports.across import across_tables, usual_columns
 from lexsieve.reports.columns import Column, has_figure
 from lexsieve.reports.method import caption
 from lexsieve.reports.summary import coverage_columns, summary_table
@@ -66,7 +66,7 @@ def _tables(comparison: Comparison, columns: Sequence[Column]) -> Iterator[tuple
         columns = columns or [*sizes, *coverage_columns(comparison), *comparison.decision.shown]
         yield _as_in_papers(summary_table(comparison, columns, narrow=True)), caption(comparison)
         return
-    columns = columns or [*sizes, *comparison.decision.detailed, "wins"]
+    columns = columns or usual_columns(comparison, ["wins"])
     rounded = across_tables(comparison, columns, places=3)
     for measure, whole in across_tables(comparison, columns).items():
         table, text = _as_in_papers(whole), caption(comparison, measure)

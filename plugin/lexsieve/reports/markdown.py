@@ -20,7 +20,11 @@ def to_markdown(comparison: Comparison, by_topic: bool, columns: Sequence[Column
     if comparison.collections:
         for measure, table in across_tables(comparison, columns).items():
             parts += [f"{measure} on each collection:", table]
-        parts += [scope(comparison), tested]
+        parts += (
+            [scope(comparison), tested]
+            if any(comparison.families.values())
+            else [scope(comparison)]
+        )
     else:
         parts += [summary_table(comparison, columns), scope(comparison)]
         if (changes := changes_table(comparison)).rows:

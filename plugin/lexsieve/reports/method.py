@@ -7,6 +7,7 @@ from ir_measures import Measure
 
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.evaluation.decision import USUAL_DEPTH
+from lexsieve.evaluation.measures import rewards_returning_less
 from lexsieve.evaluation.statistics import effective_size
 
 TEST_NAMES = {
@@ -38,8 +39,20 @@ def caption(comparison: Comparison, measure: Measure | None = None) -> str:
         sentences.append(f"Stored weights score the terms of {_listed(weighted)}.")
     sentences += _sizes(comparison)
     if any(comparison.families.values()):
-        sentences += ["Bold is best.", MARKS, method(comparison)]
-    return " ".join([*sentences, *gaps(comparison)])
+        shown = [measure] if measure else comparison.decision.shown
+        plain = [str(each) for each in shown if rewards_returning_less(each)]
+        exception = (
+            f", except for {_listed(plain)}, which can reward returning less" if plain else ""
+        )
+        sentences += [f"Bold is best{exception}.", MARKS, method(comparison)]
+    if fitted := [name for name, part in comparison.collections.items() if part.is_fitted]:
+        learnt = _listed(weighted) if weighted else "the tuned runs"
+        sentences.append(
+            f"The scores of {learnt} are optimistic on {_listed(fitted)}, whose topics were learnt from."
+        )
+    elif not comparison.collections:
+        sentences.append(comparison.note)
+    return " ".join(filter(None, [*sentences, *gaps(comparison)]))
 
 
 def _topics(comparison: Comparison) -> list[str]:
@@ -66,6 +79,9 @@ def _conditions(comparison: Comparison) -> list[str]:
             )
         if part.decision.min_grade != 1:
             sentences.append(f"A grade of {part.decision.min_grade:g} or more is relevant{where}.")
+    if comparison.differing:
+        settings = _listed(name.replace("_", " ") for name in comparison.differing)
+        sentences.append(f"The collections differ in their {settings}.")
     if decision.depth not in (None, USUAL_DEPTH):
         sentences.append(f"Runs stop at {decision.depth:,} hits.")
     shown = decision.detailed if comparison.collections else decision.shown

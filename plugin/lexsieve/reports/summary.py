@@ -7,6 +7,7 @@ from ir_measures import Measure
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.evaluation.measures import can_pick_winner, direction
 from lexsieve.reports.columns import (
+    COSTS,
     COUNT,
     FIGURES,
     OF_CHANGE,
@@ -18,7 +19,6 @@ from lexsieve.reports.columns import (
 from lexsieve.reports.tables import Cell, Table, abbreviated, number, table_of_runs
 
 SIZES = ["words", "words%", "bytes", "bytes%", "postings-bytes", "stored-bytes"]
-COSTS = ["index-seconds", "p50", "p95"]
 
 
 def summary_table(

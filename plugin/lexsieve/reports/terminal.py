@@ -29,7 +29,7 @@ def to_text(comparison: Comparison, by_topic: bool, columns: Sequence[Column]) -
     if comparison.collections:
         for measure, table in across_tables(comparison, columns).items():
             parts += [f"{measure} on each collection:", _with_arrows(table)]
-        parts.append(f"{MARKS} {method(comparison)}")
+        parts += [f"{MARKS} {method(comparison)}"] if any(comparison.families.values()) else []
     else:
         parts.append(summary_table(comparison, columns, narrow=True))
         if comparison.decision.judged and (changes := changes_table(comparison)).rows:

@@ -1,6 +1,5 @@
 """The vocabulary and the model behind the operators that add descriptors."""
 
-import csv
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -32,7 +31,7 @@ class Descriptors(Provided):
     model: "DescriptorModel | None"
 
     def __post_init__(self) -> None:
-        self.key = fingerprint(self.vocabulary, self.model and self.model.key)
+        self.key = fingerprint(self.vocabulary.to_json(), self.model and self.model.key)
         self.needs_tags = self.model is not None and self.model.manifest.tagger != TOKENS_ONLY
 
     @classmethod
@@ -42,7 +41,7 @@ class Descriptors(Provided):
             from lexsieve.descriptors.loading import load_descriptor_model
 
             model = load_descriptor_model(rewriter.descriptor_model)
-        return cls(read_vocabulary(rewriter.vocabulary), model)
+        return cls(read_vocabulary(rewriter.vocabulary, language=rewriter.language), model)
 
     def save(self, folder: Path) -> dict[str, Any]:
         copies = {}
@@ -50,24 +49,22 @@ class Descriptors(Provided):
             copies["descriptor_model"] = "descriptor-model"
             self.model.save(folder / "descriptor-model")
         if self.vocabulary:
-            copies["vocabulary"] = "vocabulary.csv"
-            rows = ((name, label) for name, labels in self.vocabulary.items() for label in labels)
-            with (folder / "vocabulary.csv").open("w", encoding="utf-8", newline="") as file:
-                csv.writer(file, quoting=csv.QUOTE_ALL).writerows([("uri", "label"), *rows])
+            copies["vocabulary"] = "vocabulary.json"
+            (folder / "vocabulary.json").write_bytes(self.vocabulary.to_json())
         return copies
 
     def labelled(self, by_document: Iterable[Iterable[str]]) -> Labelled:
-        """Look up the labels of descriptors. One that has none is its own."""
-        return [{name: self._labels.get(name, name) for name in names} for names in by_document]
+        """Give descriptors their current ids and their labels. One that has no label is its own."""
+        known = self.all_known
+        return [{name: known.label(name) for name in known.current(names)} for names in by_document]
 
     @cached_property
-    def _labels(self) -> dict[str, str]:
-        labels = {}
-        if self.model:
-            labels = dict(
-                zip(self.model.manifest.descriptors, self.model.manifest.labels, strict=True)
-            )
-        return labels | {name: own[0] for name, own in self.vocabulary.items()}
+    def all_known(self) -> Vocabulary:
+        """The model's vocabulary, as far as the one that was given does not take its place."""
+        if not self.model:
+            return self.vocabulary
+        language = (self.vocabulary or self.model.vocabulary).language
+        return Vocabulary(self.model.vocabulary.concepts | self.vocabulary.concepts, language)
 
 
 def assigned_by(model: "DescriptorModel", shard: TaggedShard) -> Labelled:

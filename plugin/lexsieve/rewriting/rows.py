@@ -1,6 +1,6 @@
 """Rewritten documents as the rows that other indexers take."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -8,15 +8,16 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from lexsieve.core.errors import LexsieveError, unknown
-from lexsieve.core.inputs import Inputs
+from lexsieve.core.inputs import STDIN, Inputs, paths_in
 from lexsieve.core.progress import log
 from lexsieve.core.workers import Workers
 from lexsieve.corpus.corpus import Corpus
-from lexsieve.corpus.shard import TaggedShard
+from lexsieve.corpus.shard import TaggedShard, sharded, tag_shard
 from lexsieve.data.document import Document
 from lexsieve.data.layout import ANY_DESCRIPTORS, Layout
-from lexsieve.data.readers.documents.columns import find_columns
+from lexsieve.data.readers.documents.columns import document_reader, find_columns
 from lexsieve.data.readers.documents.duplicates import Repeats
+from lexsieve.data.readers.documents.reader import cleaned
 from lexsieve.engines import added_fields
 from lexsieve.io.values import Row
 from lexsieve.rewriting.descriptors import Descriptors, assigned_by
@@ -91,17 +92,9 @@ def _checked_then_rows(
     rewriter: "Rewriter", documents: Inputs, shape: Shape, workers: Workers, fits: bool
 ) -> Iterator[Any]:
     """Yield None once the checks have passed, and then the rows. Any temporary store lasts as long."""
-    layout: dict[str, Any] = {}
-    if shape.is_whole and not rewriter.text_fields:
-        # A field of an unusual name is read only if it is named. The usual ones are all read, as
-        # those that stay untouched still bear on the others.
-        usual = find_columns(Layout(), rewriter.rewrite_fields).text
-        if len(usual) < len(rewriter.rewrite_fields):
-            layout["text_fields"] = rewriter.rewrite_fields
-    if rewriter.is_fitted and not rewriter.reads_descriptors:
-        layout |= ANY_DESCRIPTORS  # new documents need not have those that the collection had
-    repeats: Repeats = "keep" if shape.is_whole else "refuse"
-    may_lack_text = shape.is_whole and bool(rewriter.adds_fields)
+    layout = _changes_to_layout(rewriter, shape)
+    repeats: Repeats = "keep" if shape.is_whole else "answer"
+    may_lack_text = shape.is_whole and (bool(rewriter.adds_fields) or STDIN in paths_in(documents))
     corpus = rewriter.corpus_of(documents, workers, repeats, may_lack_text, **layout)
     with ExitStack() as stack:
         if fits and rewriter.learns:
@@ -123,22 +116,70 @@ def _checked_then_rows(
         yield from _rows(rewriter, corpus, shape)
 
 
+def _changes_to_layout(rewriter: "Rewriter", shape: Shape) -> dict[str, Any]:
+    """Give the settings by which rows to rewrite are read otherwise than the collection was."""
+    layout: dict[str, Any] = {}
+    if shape.is_whole and not rewriter.text_fields:
+        # A field of an unusual name is read only if it is named. The usual ones are all read, as
+        # those that stay untouched still bear on the others.
+        usual = find_columns(Layout(), rewriter.rewrite_fields).text
+        if len(usual) < len(rewriter.rewrite_fields):
+            layout["text_fields"] = rewriter.rewrite_fields
+    if rewriter.is_fitted and not rewriter.reads_descriptors:
+        layout |= ANY_DESCRIPTORS  # new documents need not have those that the collection had
+    return layout
+
+
+class RowRewriter:
+    """Rewrites a few rows at a time on the calling thread, as `rewritten_rows` does a collection."""
+
+    def __init__(self, rewriter: "Rewriter", shape: Shape) -> None:
+        self._rewriter, self._shape = rewriter, shape
+        self._layout = rewriter.part(Layout, **_changes_to_layout(rewriter, shape))
+        self._read = document_reader(self._layout)
+
+    def rewritten(self, rows: Iterable[Row]) -> list[Row]:
+        rewriter, shape = self._rewriter, self._shape
+        documents = list(map(self._document, rows))
+        shards = (tag_shard(rewriter.tagger_name, shard) for shard in sharded(documents))
+        texts = (_texts(rewriter, shape, shard) for shard in shards)
+        return list(_shaped(rewriter, shape, texts, iter(documents)))
+
+    def _document(self, row: Row) -> Document:
+        """Read a row. One that stays whole needs no id."""
+        lacks_id = self._shape.is_whole and not find_columns(self._layout, row).id
+        try:
+            document = self._read({self._layout.id_field or "id": "-", **row} if lacks_id else row)
+        except ValueError as error:
+            raise LexsieveError(str(error)) from None
+        document.row = row
+        return document if self._layout.keep_markup else cleaned(document)
+
+
 def _rows(rewriter: "Rewriter", corpus: Corpus, shape: Shape) -> Iterator[Row]:
     corpus, originals = corpus.with_documents() if shape.is_whole else (corpus, iter(()))
-    for texts in corpus.map(partial(_texts, rewriter, shape), rewriter.is_portable):
+    texts = corpus.map(partial(_texts, rewriter, shape), rewriter.is_portable)
+    return _shaped(rewriter, shape, texts, originals)
+
+
+def _shaped(
+    rewriter: "Rewriter", shape: Shape, shards: Iterable[_Texts], originals: Iterator[Document]
+) -> Iterator[Row]:
+    """Make rows of the shards' results. Whole rows also need the documents that those came from."""
+    for texts in shards:
         if shape.is_whole:
-            pairs = zip(islice(originals, len(texts.ids)), texts.fields, strict=True)
-            rows = [_changed(rewriter, *pair) for pair in pairs]
+            documents = list(islice(originals, len(texts.ids)))
+            rows = [_changed(rewriter, *pair) for pair in zip(documents, texts.fields, strict=True)]
         else:
             key = "docno" if shape.format == "toks" else "id"
             rows = [
                 {key: name, **fields} for name, fields in zip(texts.ids, texts.fields, strict=True)
             ]
-        for row, added in zip(rows, texts.descriptors or (), strict=False):
-            own = row.get(DESCRIPTORS) or []
-            row[DESCRIPTORS] = list(
-                dict.fromkeys([*(own if isinstance(own, list) else [own]), *added])
-            )
+        for place, added in enumerate(texts.descriptors or ()):
+            if added or not shape.is_whole or documents[place].fields:
+                own = rows[place].get(DESCRIPTORS) or []
+                own = own if isinstance(own, list) else [own]
+                rows[place][DESCRIPTORS] = list(dict.fromkeys([*own, *added]))
         for name, row in zip(texts.ids, rows, strict=True):
             if shape.format == "bulk":
                 row.pop(added_fields.ID, None)
@@ -197,6 +238,8 @@ def with_fields(rewriter: "Rewriter", row: Row, added: Row) -> Row:
 
 
 def _changed(rewriter: "Rewriter", document: Document, fields: Row) -> Row:
+    if not document.fields:
+        return dict(document.as_row())
     if rewriter.adds_fields or rewriter.expression.is_weighted:
         return with_fields(rewriter, document.as_row(), fields)
     row = dict(document.as_row())

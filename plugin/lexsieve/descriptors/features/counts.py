@@ -29,6 +29,8 @@ class Counts:
         return self.whole.shape[0]
 
     def __getitem__(self, documents: Array | slice) -> "Counts":
+        if isinstance(documents, slice) and documents.indices(len(self)) == (0, len(self), 1):
+            return self
         return Counts(self.whole[documents], self.title[documents])
 
     @property

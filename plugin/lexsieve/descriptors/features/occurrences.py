@@ -132,7 +132,7 @@ def keys_of_texts(texts: Sequence[str]) -> tuple[Array, Array, Array]:
 
     A text with no words, or with too many, gets the key zero.
     """
-    parts = [_split_mark(text) for text in texts]
+    parts = [split_mark(text) for text in texts]
     words = words_of_texts([phrase for phrase, _ in parts])
     marks = np.array([mark for _, mark in parts], np.uint8)
     lengths = np.bincount(words.document, minlength=len(texts))
@@ -145,9 +145,10 @@ def keys_of_texts(texts: Sequence[str]) -> tuple[Array, Array, Array]:
     return keys, lengths, marks
 
 
-def _split_mark(text: str) -> tuple[str, int]:
+def split_mark(text: str) -> tuple[str, int]:
     """Separate a unit's words from its mark, if it has one."""
     phrase, _, mark = text.rpartition("/")
+    mark = "STEM" if mark.lower() == "stem" else mark
     if phrase and mark and mark in MARKS:
         return phrase, MARKS.index(mark)
     return text, PLAIN

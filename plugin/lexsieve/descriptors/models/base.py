@@ -1,9 +1,11 @@
 """The base class of the descriptor models, what they learn from, and what they predict."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
+import numpy as np
 import polars as pl
 
 from lexsieve.core.arrays import Array
@@ -44,6 +46,52 @@ class Examples:
         return replace(self, counts=self.counts[rows], labels=self.labels[rows])
 
 
+class Predictions(NamedTuple):
+    """Scored pairs of document and descriptor, as columns with one item a pair.
+
+    Attributes:
+        is_ruled: Whether a rule of a term bank has added the pair.
+    """
+
+    document: Array
+    descriptor: Array
+    score: Array
+    is_ruled: Array
+
+    @classmethod
+    def of(cls, documents: Any, descriptors: Any, scores: Any) -> "Predictions":
+        columns = map(np.asarray, (documents, descriptors, scores))
+        return cls._make([*columns, np.zeros(len(scores), bool)])
+
+    @classmethod
+    def joined(cls, parts: Sequence["Predictions"]) -> "Predictions":
+        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, which: Array) -> "Predictions":
+        """Select pairs by their places, or by a mask."""
+        return Predictions(*(column[which] for column in self))
+
+    def table(self) -> pl.DataFrame:
+        schema = {"document": pl.Int32, "descriptor": pl.Int32, "score": pl.Float64}
+        return pl.DataFrame([self.document, self.descriptor, self.score], schema)
+
+
+class Causes(NamedTuple):
+    """What led to some predictions. Each matrix has a row for each, with its greatest cells first.
+
+    Attributes:
+        units: By the Encoder's columns: how much each that the document has raised the score.
+        neighbours: By training documents: how similar those are that have the descriptor.
+    """
+
+    units: Matrix
+    neighbours: Matrix | None = None
+
+
+Explain = Callable[[Predictions], Causes]  # takes some of the predictions that it came with
+MAX_CAUSES = 6  # units for each prediction, of which some will repeat others
+
+
 @dataclass(frozen=True)
 class Scorer(ABC):
     """A fitted model that scores descriptors for documents. Its fields are all that is saved.
@@ -67,31 +115,11 @@ class Scorer(ABC):
         """Learn a model from the examples, and calibrate it by cross-validation."""
 
     @abstractmethod
-    def predict(self, counts: Counts, cut: Cut) -> pl.DataFrame:
-        """Score the plausible descriptors of each document.
+    def predict(self, counts: Counts, cut: Cut, wanted: int = 0) -> tuple[Predictions, Explain]:
+        """Score the plausible descriptors of each document, and give a way to explain the scores.
 
         Args:
             counts: The documents.
             cut: The supports that a rule needs. The caller applies its threshold.
-
-        Returns:
-            A table with at least the columns `document`, `descriptor` and `score`.
+            wanted: Score at least so many for each document, if the model can rank that many.
         """
-
-    @abstractmethod
-    def evidence(self, counts: Counts, chosen: pl.DataFrame) -> Matrix:
-        """Weigh the columns of `counts` that led to each of some predictions.
-
-        Args:
-            counts: The documents that `predict` was given.
-            chosen: Some of the rows that it returned.
-
-        Returns:
-            A row for each of `chosen`, in which a column that mattered more is greater.
-        """
-
-
-def predictions_of(documents: Array, descriptors: Array, scores: Array) -> pl.DataFrame:
-    """Build the table that `Scorer.predict` returns."""
-    schema = {"document": pl.Int32, "descriptor": pl.Int32, "score": pl.Float64}
-    return pl.DataFrame([documents, descriptors, scores], schema)

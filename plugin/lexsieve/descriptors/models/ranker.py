@@ -1,6 +1,7 @@
 """A very small network that turns a candidate's features into a probability."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -49,6 +50,16 @@ class Ranker:
         )
 
     @classmethod
+    def averaged(cls, rankers: Sequence["Ranker"]) -> Self:
+        """Build the ranker whose logit is the mean of theirs."""
+        return cls(
+            hidden_weights=np.hstack([each.hidden_weights for each in rankers]),
+            hidden_bias=np.hstack([each.hidden_bias for each in rankers]),
+            output_weights=np.hstack([each.output_weights for each in rankers]) / len(rankers),
+            output_bias=sum(each.output_bias for each in rankers) / len(rankers),
+        )
+
+    @classmethod
     def fit(cls, features: Array, right: Array) -> Self:
         """Learn the probability that a candidate is right.
 
@@ -87,6 +98,7 @@ class Ranker:
 
     def predict_proba(self, features: Array) -> Array:
         """Return the probability that each candidate, a row of `features`, is right."""
-        hidden = (features.astype(float) @ self.hidden_weights + self.hidden_bias).clip(min=0)
+        known = features[:, : len(self.hidden_weights)]  # a ranker knows none that came after it
+        hidden = (known.astype(float) @ self.hidden_weights + self.hidden_bias).clip(min=0)
         logits = (hidden @ self.output_weights + self.output_bias).clip(-MAX_LOGIT, MAX_LOGIT)
         return 1 / (1 + np.exp(-logits))

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from lexsieve.core.arrays import Array, previous
+from lexsieve.descriptors.calibration import NO_UNIT
 from lexsieve.descriptors.sparse import (
     Matrix,
     batches,
@@ -26,7 +27,6 @@ from lexsieve.descriptors.sparse import (
 SMOOTHING = 0.02
 RULE_THRESHOLD = 0.8  # the paper's 1 - ε: only a score above it assigns by itself
 IS_STRONG = pl.col("score") > RULE_THRESHOLD
-NO_UNIT = -1
 
 PAIRED_UNITS = 20  # for each descriptor
 MIN_PAIR_HITS = 3
@@ -87,12 +87,13 @@ class Rules:
         document, rule = rows_of(units_met)[fires], units_met.indices[fires]
         return self.table[rule].with_columns(document=document, rule=rule)
 
-    def predict(self, present: Matrix) -> pl.DataFrame:
-        """List the best rule that fires for each document and descriptor, as `fired` does."""
+    def predict(self, present: Matrix, usable: pl.Expr | bool = True) -> pl.DataFrame:
+        """List the best `usable` rule that fires for each document and descriptor, as `fired` does."""
+        is_best = pl.col("rule") == pl.col("rule").min().over("document", "descriptor")
         parts = []
         for batch in batches(present.shape[0], DOCUMENTS_AT_ONCE):
-            fired = self.fired(present[batch])
-            parts.append(best_rules(fired).with_columns(pl.col("document") + batch.start))
+            best = self.fired(present[batch]).filter(usable).filter(is_best)
+            parts.append(best.with_columns(pl.col("document") + batch.start))
         return pl.concat(parts)
 
     @cached_property
@@ -103,11 +104,6 @@ class Rules:
         rules = np.arange(len(unit))
         rows, columns = np.append(unit, other[is_pair]), np.append(rules, rules[is_pair])
         return matrix_of(rows, columns, (self.units, len(rules))), np.where(is_pair, 2, 1)
-
-
-def best_rules(fired: pl.DataFrame) -> pl.DataFrame:
-    """Keep the best of the rules that fired for each document and descriptor."""
-    return fired.filter(pl.col("rule") == pl.col("rule").min().over("document", "descriptor"))
 
 
 def _single_unit_rules(present: Matrix, labels: Matrix, floor: float) -> pl.DataFrame:

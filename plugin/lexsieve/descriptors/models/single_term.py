@@ -1,6 +1,7 @@
 """The paper's single term model: a descriptor's score is that of the best rule that fires."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import Self
 
@@ -10,16 +11,18 @@ from scipy import sparse
 
 from lexsieve.descriptors.calibration import (
     MIN_DOCUMENTS,
+    NO_UNIT,
     Calibration,
-    Curve,
     Cut,
+    best_of_pairs,
+    has_support,
     safe_precision,
     with_truth,
 )
 from lexsieve.descriptors.features.counts import Counts
 from lexsieve.descriptors.folds import ENOUGH_HELD_OUT, folds
-from lexsieve.descriptors.models.base import Examples, Scorer
-from lexsieve.descriptors.models.rules import IS_STRONG, NO_UNIT, RULE_THRESHOLD, Rules, best_rules
+from lexsieve.descriptors.models.base import Causes, Examples, Explain, Predictions, Scorer
+from lexsieve.descriptors.models.rules import IS_STRONG, RULE_THRESHOLD, Rules
 from lexsieve.descriptors.sparse import Matrix, matrix_of
 
 MIN_KEPT_SCORE = 0.1
@@ -69,19 +72,21 @@ class SingleTerm(Scorer):
         table = rules.table.join(records, RULE_IDENTITY, "left", maintain_order="left").fill_null(0)
         return cls(_calibration(fired, examples), Rules(table, rules.units))
 
-    def predict(self, counts: Counts, cut: Cut) -> pl.DataFrame:
-        usable = self.rules.where(_has_support(cut) & (pl.col("score") >= cut.threshold))
-        return usable.predict(conditions(counts))
+    def predict(self, counts: Counts, cut: Cut, wanted: int = 0) -> tuple[Predictions, Explain]:
+        fired = self.rules.predict(conditions(counts), has_support(cut))
+        predictions = Predictions.of(*fired.select("document", "descriptor", "score"))
+        return predictions, partial(_causes, counts.columns, fired)
 
-    def evidence(self, counts: Counts, chosen: pl.DataFrame) -> Matrix:
-        needed = chosen.select("unit", "other").to_numpy()
-        rows, sides = np.nonzero(needed != NO_UNIT)
-        columns = needed[rows, sides] % counts.columns  # whether or not it had to be in the title
-        return matrix_of(rows, columns, (len(chosen), counts.columns))
+    @classmethod
+    def without_rules(cls) -> Self:
+        """Make the model beneath a term bank that stands alone."""
+        whole_numbers = dict.fromkeys(("unit", "other", "descriptor", "support"), pl.Int32)
+        table = pl.DataFrame(schema={**whole_numbers, "score": pl.Float64})
+        return cls(Calibration.uncalibrated(Cut(threshold=0)), Rules(table, units=0))
 
     def in_force(self) -> pl.DataFrame:
         """List the rules by which it assigns, unless asked for a precision or a number."""
-        return self.rules.table.filter(IS_STRONG, _has_support(self.calibration.cut()))
+        return self.rules.table.filter(IS_STRONG, has_support(self.calibration.cut()))
 
 
 def conditions(counts: Counts) -> Matrix:
@@ -92,10 +97,15 @@ def conditions(counts: Counts) -> Matrix:
     return sparse.hstack([counts.present(), counts.present_in_title()], "csr")
 
 
-def _has_support(cut: Cut) -> pl.Expr:
-    """Select the rules that have the support which the cut asks of their number of units."""
-    needed = pl.when(pl.col("other") == NO_UNIT).then(cut.support).otherwise(cut.pair_support)
-    return pl.col("support") >= needed
+def _causes(width: int, fired: pl.DataFrame, chosen: Predictions) -> Causes:
+    """Give the units of the rule behind each prediction, whether or not they had to be in the title."""
+    pair = ["document", "descriptor"]
+    rules = chosen.table().join(
+        fired.cast(dict.fromkeys(pair, pl.Int32)), pair, maintain_order="left"
+    )
+    needed = rules.select("unit", "other").to_numpy()
+    rows, sides = np.nonzero(needed != NO_UNIT)
+    return Causes(matrix_of(rows, needed[rows, sides] % width, (len(rules), width)))
 
 
 def _fit_rules(present: Matrix, labels: Matrix, settings: Examples) -> Rules:
@@ -122,14 +132,25 @@ def _calibration(fired: pl.DataFrame, examples: Examples) -> Calibration:
         support = given or UNCALIBRATED_SUPPORT
         return Calibration.uncalibrated(Cut(threshold, support, support))
     pair_factors = PAIR_FACTORS if examples.conjunctions else (1,)
-    curves, scores = {}, {}
-    for support, factor in product(SUPPORTS, pair_factors):
-        cut = Cut(threshold, support, support * factor)
-        predictions = best_rules(fired.filter(_has_support(cut)))
-        curves[cut.support, cut.pair_support] = Curve.of(predictions)
-        scores[cut] = _score_as_default(predictions.filter(IS_STRONG)["right"])
-    default = Cut(threshold, given, given) if given else max(scores, key=scores.__getitem__)
-    return Calibration.of(default, curves)
+    cuts = [Cut(threshold, n, n * factor) for n, factor in product(SUPPORTS, pair_factors)]
+    held_out = _deciding(fired)
+
+    def rating(cut: Cut) -> tuple[float, float]:
+        return _score_as_default(
+            best_of_pairs(held_out.filter(IS_STRONG, has_support(cut)))["right"]
+        )
+
+    default = Cut(threshold, given, given) if given else max(cuts, key=rating)
+    return Calibration.of(default, held_out, [(cut.support, cut.pair_support) for cut in cuts])
+
+
+def _deciding(fired: pl.DataFrame) -> pl.DataFrame:
+    """Keep the firings that are the best under some support: no better rule has as much."""
+    kind = "document", "descriptor", pl.col("other") == NO_UNIT
+    most_before = pl.col("support").cum_max().shift(fill_value=0).over(*kind)
+    best_first = fired.sort("score", "support", descending=True, maintain_order=True)
+    columns = "document", "descriptor", "score", "right", "support", "other"
+    return best_first.filter(pl.col("support") > most_before).select(columns)
 
 
 def _score_as_default(is_right: pl.Series) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """The paper's term weighting model: every unit adds its smoothed log odds."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -16,10 +17,25 @@ from lexsieve.descriptors.calibration import (
 )
 from lexsieve.descriptors.features.counts import Counts
 from lexsieve.descriptors.folds import folds
-from lexsieve.descriptors.models.base import Examples, Scorer, predictions_of
+from lexsieve.descriptors.models.base import (
+    MAX_CAUSES,
+    Causes,
+    Examples,
+    Explain,
+    Predictions,
+    Scorer,
+)
 from lexsieve.descriptors.models.ranker import Ranker
 from lexsieve.descriptors.models.rules import probability
-from lexsieve.descriptors.sparse import Matrix, batches, column_counts, transposed, with_values
+from lexsieve.descriptors.sparse import (
+    Matrix,
+    batches,
+    column_counts,
+    rows_of,
+    top_of_rows,
+    transposed,
+    with_values,
+)
 
 CANDIDATES = 30  # for each document
 CELLS_AT_ONCE = 4_000_000  # of documents by descriptors
@@ -63,10 +79,10 @@ class Weights:
         """Score documents by descriptors: the prior, plus each unit's departure from it."""
         return self._total(present, self._summed_gains(present))
 
-    def candidates(self, present: Matrix) -> pl.DataFrame:
+    def candidates(self, present: Matrix, wanted: int = 0) -> Predictions:
         """Predict each document's likeliest descriptors, with their log odds as the score."""
         descriptors = len(self.prior)
-        kept = min(CANDIDATES, descriptors)
+        kept = min(max(CANDIDATES, wanted), descriptors)
         parts = []
         for batch in batches(present.shape[0], max(CELLS_AT_ONCE // descriptors, 1)):
             documents = present[batch]
@@ -77,8 +93,9 @@ class Weights:
             best_first = np.argpartition(-scores, kept - 1)
             columns = best_first[:, :kept].ravel()
             rows = np.repeat(np.arange(len(scores)), kept)
-            parts.append(predictions_of(rows + batch.start, columns, scores[rows, columns]))
-        return pl.concat(parts).filter(pl.col("score").is_finite())
+            parts.append(Predictions.of(rows + batch.start, columns, scores[rows, columns]))
+        found = Predictions.joined(parts)
+        return found.take(np.isfinite(found.score))
 
     def _summed_gains(self, present: Matrix) -> Array:
         """Add up the gains of each document's units, giving documents by descriptors."""
@@ -113,21 +130,23 @@ class TermWeighting(Scorer):
         if len(examples) < MIN_DOCUMENTS or not has_right_and_wrong:
             unscaled = Ranker.linear(np.ones(1), bias=0)
             return cls(Calibration.uncalibrated(LIKELIER_THAN_NOT), weights, unscaled)
-        features = _features(held_out)
+        features = _features(held_out["score"].to_numpy())
         ranker = Ranker.fit(features, held_out["right"].to_numpy())
         held_out = held_out.with_columns(score=ranker.predict_proba(features))
         return cls(Calibration.at_best_f1(held_out, labels), weights, ranker)
 
-    def predict(self, counts: Counts, cut: Cut) -> pl.DataFrame:
-        candidates = self.weights.candidates(counts.present())
-        return candidates.with_columns(score=self.ranker.predict_proba(_features(candidates)))
+    def predict(self, counts: Counts, cut: Cut, wanted: int = 0) -> tuple[Predictions, Explain]:
+        present = counts.present()
+        found = self.weights.candidates(present, wanted)
+        scores = self.ranker.predict_proba(_features(found.score))
+        return found._replace(score=scores), partial(self._causes, present)
 
-    def evidence(self, counts: Counts, chosen: pl.DataFrame) -> Matrix:
-        present = counts.present()[chosen["document"].to_numpy()]
-        gains = self.weights.gains[chosen["descriptor"].to_numpy()]
-        own_gains = present.multiply(gains).tocsr()
-        log_odds = own_gains.data + self.weights.never[own_gains.indices]
-        return with_values(own_gains, np.exp(log_odds))
+    def _causes(self, present: Matrix, chosen: Predictions) -> Causes:
+        """Find the units whose log odds for the descriptor are above its prior."""
+        gains = present[chosen.document].multiply(self.weights.gains[chosen.descriptor]).tocsr()
+        log_odds = gains.data + self.weights.never[gains.indices]
+        rise = log_odds - self.weights.prior[chosen.descriptor][rows_of(gains)]
+        return Causes(top_of_rows(with_values(gains, rise.clip(min=0)), MAX_CAUSES))
 
 
 def _log_odds(hits: Array, support: Array) -> Array:
@@ -140,10 +159,11 @@ def _held_out_candidates(present: Matrix, labels: Matrix) -> pl.DataFrame:
     parts = []
     for train, test in folds(present.shape[0]):
         weights = Weights.fit(present[train], labels[train])
-        parts.append(with_truth(weights.candidates(present[test]), labels[test]))
-    return pl.concat(parts)
+        found = weights.candidates(present[test])
+        parts.append(found._replace(document=test[found.document]))
+    return with_truth(Predictions.joined(parts).table(), labels)
 
 
-def _features(candidates: pl.DataFrame) -> Array:
+def _features(log_odds: Array) -> Array:
     """Make the ranker's one feature: the summed log odds, with their long tails drawn in."""
-    return np.arcsinh(candidates["score"].to_numpy())[:, np.newaxis]
+    return np.arcsinh(log_odds)[:, np.newaxis]

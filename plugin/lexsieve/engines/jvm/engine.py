@@ -11,8 +11,8 @@ from lexsieve.core.settings import Mark
 from lexsieve.data.size import IndexSize
 from lexsieve.engines.base import Engine, Hits
 from lexsieve.engines.jvm.process import Jvm
-from lexsieve.engines.jvm.settings import ToolkitSettings
 from lexsieve.engines.models import POSITIONS, RAW, STRUCTURE_FOR, VECTORS
+from lexsieve.engines.toolkit_settings import ToolkitSettings
 
 
 class JvmEngine(Engine):

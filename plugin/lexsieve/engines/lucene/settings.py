@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from lexsieve.core.settings import ENGINE, Between, Mark
-from lexsieve.engines.jvm.settings import ToolkitSettings
+from lexsieve.engines.toolkit_settings import ToolkitSettings
 
 
 @dataclass(frozen=True, kw_only=True)

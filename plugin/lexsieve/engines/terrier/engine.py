@@ -19,9 +19,9 @@ from lexsieve.core.spelling import LONGEST_TERM, opaque_token
 from lexsieve.data.size import IndexSize
 from lexsieve.engines.base import Batch, bytes_in
 from lexsieve.engines.jvm.engine import JvmEngine
-from lexsieve.engines.jvm.settings import ToolkitSettings
 from lexsieve.engines.models import VECTORS, Models, extended
 from lexsieve.engines.settings import language_name
+from lexsieve.engines.toolkit_settings import ToolkitSettings
 from lexsieve.engines.weights import LINEAR
 
 VERSION, HELPER_VERSION = "5.11", "0.0.8"

@@ -1,5 +1,6 @@
 """How a row of named values becomes a document."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
@@ -22,7 +23,8 @@ BODY_NAMES = names(
     "productbulletpoint shortdescription longdescription bodyhtml fulltext doctext documenttext "
     "passagetext"
 )
-DESCRIPTOR_NAMES = names("descriptors subjects labels keywords")
+DESCRIPTOR_NAMES = names("descriptors subjects subjecturis labels keywords")
+URIS = re.compile(r"\s*+((<[a-z]+:[^<>\s]++>|(https?://|urn:)[^<>\s;]++)\s*+)++")
 KNOWN_NAMES = (*ID_NAMES, *TITLE_NAMES, *BODY_NAMES, *QUERY_ID_NAMES, *QUERY_NAMES)
 
 
@@ -82,8 +84,13 @@ def descriptors_of(cell: Any, layout: Layout) -> list[str]:
     if not cell:
         return []
     items = cell if isinstance(cell, list) else text_of(cell).split(layout.descriptor_delimiter)
-    stripped = (text_of(item).strip() for item in items)
-    return list(dict.fromkeys(filter(None, stripped)))
+    names = []
+    for item in items:
+        if isinstance(item, dict):  # as Annif writes a subject
+            item = item.get("uri") or item.get("label") or item
+        text = text_of(item).strip()
+        names += [uri.strip("<>") for uri in text.split()] if URIS.fullmatch(text) else [text]
+    return list(dict.fromkeys(filter(None, names)))
 
 
 @lru_cache(maxsize=256)  # a folder may have many small files

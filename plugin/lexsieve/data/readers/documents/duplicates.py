@@ -11,7 +11,7 @@ from lexsieve.data.document import Document
 from lexsieve.data.ids import trec_id
 from lexsieve.io.origin import Origin
 
-Repeats = Literal["refuse", "keep", "first"]
+Repeats = Literal["refuse", "keep", "first", "answer"]
 
 
 def without_repeats(
@@ -20,8 +20,10 @@ def without_repeats(
     """Apply a policy on repeated ids to documents, each given with its origin and line.
 
     `refuse` drops exact repeats, and refuses two different documents with one id. `first` keeps
-    the first document of each id. `keep` lets every document through.
+    the first document of each id. `keep` lets every document through. `answer` is `refuse` until a pipe
+    pauses, and then `keep`, as its writer may be waiting for an answer to each row.
     """
+    placed = iter(placed)
     if repeats == "keep":
         yield from (document for document, _, _ in placed)
         return
@@ -31,6 +33,10 @@ def without_repeats(
         seen.execute("PRAGMA cache_size = -16000")  # kilobytes
         seen.execute("CREATE TABLE ids (id PRIMARY KEY, content, origin, line) WITHOUT ROWID")
         for document, origin, line in placed:
+            if repeats == "answer" and document.ends_burst:
+                yield document
+                yield from without_repeats(placed, "keep")
+                break
             key = trec_id(document.id)
             content = hash((*filter(None, document.fields.values()), *document.descriptors))
             record = key, content, origins.setdefault(origin, len(origins)), line
@@ -40,7 +46,7 @@ def without_repeats(
             _, first, first_origin, first_line = seen.execute(
                 "SELECT * FROM ids WHERE id=?", [key]
             ).fetchone()
-            if first != content and repeats == "refuse":
+            if first != content and repeats != "first":
                 there = list(origins)[first_origin]
                 raise origin.error(
                     line,

@@ -11,6 +11,7 @@ from lexsieve.core.inputs import FilePath
 from lexsieve.core.manifest import MANIFEST
 from lexsieve.core.progress import log
 from lexsieve.data.layout import Layout
+from lexsieve.data.readers.documents.annif import SUBJECT_SUFFIXES, subject_files
 from lexsieve.data.readers.documents.formats import PAGE_SUFFIXES, WHOLE_FILE, recognise
 from lexsieve.io.source import Source
 from lexsieve.io.walking import PACKED_SUFFIX, format_suffix, is_documentation, visible_files
@@ -29,6 +30,7 @@ class DocumentFile(NamedTuple):
     id: str  # if the file is one document
     format: str | None
     text: str | None = None  # if it was read whole to recognise it
+    subjects: Path | None = None  # the file of its descriptors, in a folder of Annif's
 
 
 class LeaveOut:
@@ -65,9 +67,17 @@ def document_files(
         problem = "lexsieve wrote to this folder, and its files cannot be told from documents."
         raise InputError(name, None, f"{problem} Give a folder that holds only your documents.")
     visible = visible_files(folder, leave_out)
+    subjects = subject_files(folder, visible, layout.encoding)
+    visible = [file for file in visible if not _lists_subjects(file, subjects)]
     has_pages = any(format_suffix(file) in PAGE_SUFFIXES for file in visible)
     candidates = [
-        DocumentFile(folder / file, str(name / file), document_id(file), layout.doc_format)
+        DocumentFile(
+            folder / file,
+            str(name / file),
+            document_id(file),
+            layout.doc_format or ("text" if subjects and file.suffix == ".txt" else None),
+            subjects=folder / subjects[file] if file in subjects else None,
+        )
         for file in visible
         if not is_documentation(file)
         and not (has_pages and PAGE_ASSET.fullmatch(format_suffix(file)))
@@ -86,12 +96,16 @@ def document_files(
     return files
 
 
+def _lists_subjects(file: Path, subjects: dict[Path, Path]) -> bool:
+    return file.suffix in SUBJECT_SUFFIXES and file.with_suffix(".txt") in subjects
+
+
 def _recognised(files: list[DocumentFile], layout: Layout) -> Iterator[DocumentFile]:
     """Find each file's format. Small documents are kept, which saves opening them again."""
     room = KEPT_IN_MEMORY
     for file in files:
         with Source(file.path, layout.encoding, file.name) as source:
-            format = recognise(source, layout)
+            format = file.format or recognise(source, layout)
             is_kept = format in WHOLE_FILE and len(source.head) < min(SMALL_FILE, room)
             text = source.text() if is_kept else None
         room -= len(text or "")

@@ -8,11 +8,15 @@ from typing import Any
 from lexsieve.core.errors import excerpt
 from lexsieve.data.layout import Layout
 from lexsieve.data.readers.documents.columns import find_columns
-from lexsieve.io.json_rows import json_rows, json_value
+from lexsieve.data.readers.documents.tables import id_of_line
+from lexsieve.io.json_rows import decoded_or_none, json_rows, json_value
 from lexsieve.io.memory import MemorySource
+from lexsieve.io.origin import Origin
 from lexsieve.io.rows import memory_rows
 from lexsieve.io.source import Source
 from lexsieve.io.values import Row, Rows
+
+ANNIF_KEYS = {"text", "subjects", "metadata"}
 
 
 def json_documents(source: Source, layout: Layout) -> Rows:
@@ -24,7 +28,23 @@ def json_documents(source: Source, layout: Layout) -> Rows:
         yield from ((1, row) for row in _keyed_rows(whole, layout))
     else:
         for line, row in json_rows(source, partial(_is_document, layout)):
-            yield line, unwrapped_hit(row) if "_source" in row else row
+            yield line, document_row(row, source, line, layout)
+
+
+def document_row(row: Row, source: Origin, line: int, layout: Layout) -> Row:
+    """Unwrap one of Elasticsearch's hits, or give an id to one of Annif's rows, which need none."""
+    if "_source" in row:
+        return unwrapped_hit(row)
+    is_annifs = "text" in row and row.keys() <= ANNIF_KEYS and not layout.id_field
+    return {"id": id_of_line(source, line), **row} if is_annifs else row
+
+
+def is_document_line(line: bytes, layout: Layout) -> bool:
+    """Tell whether a line of bytes is the whole JSON object of one document."""
+    row = decoded_or_none(line.decode("utf-8-sig", "replace"))
+    if not isinstance(row, dict):
+        return False
+    return bool(find_columns(layout, document_row(row, Origin(""), 1, layout)).id)
 
 
 def dict_documents(source: MemorySource, layout: Layout) -> Rows:
@@ -43,7 +63,7 @@ def unwrapped_hit(row: Row) -> Row:
 
 def _is_document(layout: Layout, names: Sequence[str]) -> bool:
     found = find_columns(layout, names)
-    return "_source" in names or bool(found.id and found.text)
+    return "_source" in names or bool(found.text and (found.id or set(names) <= ANNIF_KEYS))
 
 
 def _keyed_rows(whole: Any, layout: Layout) -> Iterator[Row]:

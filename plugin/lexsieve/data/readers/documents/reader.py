@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
+from typing import IO
 
 from lexsieve.core.errors import some, unknown
 from lexsieve.core.inputs import STDIN, InMemory, Inputs, paths_in
 from lexsieve.core.progress import log
 from lexsieve.data.document import Document
 from lexsieve.data.layout import Layout
+from lexsieve.data.readers.documents.annif import subjects_in
 from lexsieve.data.readers.documents.audit import Audit
 from lexsieve.data.readers.documents.columns import document_reader
 from lexsieve.data.readers.documents.duplicates import Repeats, without_repeats
@@ -20,7 +22,10 @@ from lexsieve.data.readers.documents.folders import (
     document_id,
 )
 from lexsieve.data.readers.documents.formats import FORMATS, WHOLE_FILE, recognise
+from lexsieve.data.readers.documents.json_shapes import document_row, is_document_line
 from lexsieve.data.readers.documents.memory import memory_documents
+from lexsieve.io.feed import Feed, is_stdin_a_pipe
+from lexsieve.io.json_rows import line_rows
 from lexsieve.io.markup import without_markup
 from lexsieve.io.memory import MemorySource, separate_inputs, with_paths_listed
 from lexsieve.io.origin import Origin
@@ -55,7 +60,7 @@ def read_documents(
     streams = [reader.stream(item) for item in items]
     where = some(paths_in(items)) or IN_MEMORY
     documents = without_repeats(chain.from_iterable(streams), repeats)
-    return reader.audited(documents if layout.keep_markup else _cleaned(documents), where)
+    return reader.audited(documents if layout.keep_markup else _all_cleaned(documents), where)
 
 
 class _Reader:
@@ -73,7 +78,7 @@ class _Reader:
         self._audit.has_files = True
         path, format = Path(item), self._layout.doc_format
         if item == STDIN:
-            return self._file(DocumentFile(item, "stdin", "stdin", format), may_be_archive=True)
+            return self._stdin(DocumentFile(item, "stdin", "stdin", format))
         check_exists(path, item, "file or folder")
         if path.is_dir():
             return self._folder(path, item)
@@ -113,13 +118,33 @@ class _Reader:
         files = document_files(folder, name, self._layout, self._leave_out)
         return chain.from_iterable(map(self._file, files))
 
-    def _file(self, file: DocumentFile, may_be_archive: bool = False) -> Placed:
+    def _stdin(self, file: DocumentFile) -> Placed:
+        """Read JSON Lines from a pipe as they arrive, and anything else as a file."""
+        layout, feed = self._layout, Feed() if is_stdin_a_pipe() else None
+        if not (
+            feed and file.format in (None, "jsonl") and is_document_line(feed.first_line, layout)
+        ):
+            yield from self._file(
+                file, may_be_archive=True, stdin=feed.from_start() if feed else None
+            )
+            return
+        for line, row in line_rows(feed, feed.lines(layout.encoding)):
+            document = self._document(document_row(row, feed, line, layout), feed, line)
+            document.ends_burst = feed.has_paused
+            yield document, feed, line
+
+    def _file(
+        self, file: DocumentFile, may_be_archive: bool = False, stdin: IO[bytes] | None = None
+    ) -> Placed:
         origin = Origin(file.name)  # unlike the source, it holds no text
+        known: Row = {"id": file.id}
+        if file.subjects:
+            known["descriptors"] = subjects_in(file.subjects, self._layout.encoding)
         if file.format and file.text is not None:
-            row = {"id": file.id, **WHOLE_FILE[file.format](file.text)}
+            row = known | WHOLE_FILE[file.format](file.text)
             yield self._document(row, origin, 1), origin, 1
             return
-        with Source(file.path, self._layout.encoding, file.name) as source:
+        with Source(file.path, self._layout.encoding, file.name, stdin) as source:
             if may_be_archive and source.folder:
                 yield from self._folder(source.folder, file.name)
                 return
@@ -131,7 +156,7 @@ class _Reader:
                 if format == "page":
                     log.warning("%s was read as one document, whatever records it has.", file.name)
             for line, row in FORMATS[format].rows(source, self._layout):
-                document = self._document({"id": file.id, **row} if is_whole else row, origin, line)
+                document = self._document(known | row if is_whole else row, origin, line)
                 if is_binary:  # text was measured as it was decoded
                     source.check_length(line, len(document.text))
                 yield document, origin, line
@@ -145,17 +170,24 @@ class _Reader:
         return document
 
 
-def _cleaned(documents: Iterator[Document]) -> Iterator[Document]:
+def _all_cleaned(documents: Iterator[Document]) -> Iterator[Document]:
     """Remove the markup from documents' fields, and say how many had some."""
     count = 0
     for document in documents:
-        whole = "".join(document.fields.values())
-        if ("<" in whole or "&" in whole) and not document.is_clean:
-            fields = {name: without_markup(text) for name, text in document.fields.items()}
-            if fields != document.fields:
-                count += 1
-                document = replace(document, fields=fields, row=document.as_row(), is_clean=True)
-        yield document
+        plain = cleaned(document)
+        count += int(plain is not document)
+        yield plain
     if count:
         message = "Removed HTML or XML markup from %d document(s). --keep-markup leaves it in."
         log.warning(message, count)
+
+
+def cleaned(document: Document) -> Document:
+    """Remove the markup from a document's fields. One that has none is returned as it is."""
+    whole = "".join(document.fields.values())
+    if document.is_clean or not ("<" in whole or "&" in whole):
+        return document
+    fields = {name: without_markup(text) for name, text in document.fields.items()}
+    if fields == document.fields:
+        return document
+    return replace(document, fields=fields, row=document.as_row(), is_clean=True)

@@ -8,6 +8,7 @@ from lexsieve.core.errors import some
 from lexsieve.data.layout import Layout
 from lexsieve.data.readers.documents.columns import KNOWN_NAMES, find_columns, is_header
 from lexsieve.io.delimited import DELIMITERS, header_delimiter
+from lexsieve.io.origin import Origin
 from lexsieve.io.rows import named_rows
 from lexsieve.io.source import Source
 from lexsieve.io.values import Rows, find_column
@@ -45,6 +46,6 @@ def headed_rows(source: Source, layout: Layout) -> Rows:
         yield line, row if has_id else {"id": id_of_line(source, line), **row}
 
 
-def id_of_line(source: Source, line: int) -> str:
+def id_of_line(source: Origin, line: int) -> str:
     """Make the id of a row that has none. Unlike a bare number, it matches no judgement by chance."""
     return f"{Path(source.name).name}:{line}"

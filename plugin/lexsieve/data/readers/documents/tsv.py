@@ -12,11 +12,20 @@ from lexsieve.io.source import Source
 from lexsieve.io.values import Rows
 
 LOOKS_LIKE_ID = re.compile(r"[\w.:/#-]{1,40}", re.ASCII)
+OPENS_WITH_ID = re.compile(r"\S{0,499}[^\s:.]( \S{1,20}){0,2}\t")
 SAMPLE_LINES = 100
 
 
 def is_tsv(source: Source) -> bool:
+    """Standard input has no name to go by, and pasted prose can have a tab too."""
+    if source.is_stdin:
+        lines = _sample(source)
+        return sum(bool(OPENS_WITH_ID.match(line)) for line in lines) > len(lines) / 2
     return bool(re.match(r"\n*[^\t\n]{1,500}\t", source.head))
+
+
+def _sample(source: Source) -> list[str]:
+    return list(filter(str.strip, source.head.split("\n", SAMPLE_LINES)[:SAMPLE_LINES]))
 
 
 def tsv_rows(source: Source, layout: Layout) -> Rows:
@@ -34,8 +43,7 @@ def tsv_rows(source: Source, layout: Layout) -> Rows:
 
 def _refuse_text_first(source: Source) -> None:
     """Refuse `text<TAB>id`, whose texts would pass for ids."""
-    sample = source.head.split("\n", SAMPLE_LINES)[:SAMPLE_LINES]
-    lines = list(filter(str.strip, sample))
+    lines = _sample(source)
     swapped = list(filter(_has_text_first, lines))
     if len(swapped) > 0.8 * len(lines):
         raise source.error(

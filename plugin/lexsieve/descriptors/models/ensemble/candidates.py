@@ -1,15 +1,17 @@
 """The simple models that propose candidates: neighbours, descriptor profiles and soft rules."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Self
 
+import numpy as np
+
+from lexsieve.core.arrays import Array
 from lexsieve.descriptors.sparse import (
     Matrix,
+    cells_of_rows,
     column_counts,
     masked,
     normalised,
-    powered,
     rows_of,
     top_of_product,
     top_of_rows,
@@ -29,30 +31,28 @@ class Limits(NamedTuple):
     """How much a CandidateGenerator keeps.
 
     Attributes:
-        neighbours: The training documents that vote on a document.
         profile_units: The units in a descriptor's profile.
         profiles: The descriptors whose profiles are matched with a document.
     """
 
-    neighbours: int
     profile_units: int
     profiles: int
 
 
-WHOLE_LIMITS = Limits(neighbours=25, profile_units=150, profiles=50)
-TITLE_LIMITS = Limits(neighbours=15, profile_units=50, profiles=30)
+WHOLE_LIMITS = Limits(profile_units=150, profiles=50)
+TITLE_LIMITS = Limits(profile_units=50, profiles=30)
 
 
-class Votes(NamedTuple):
-    """Scores of documents by descriptors, each under the name of its feature.
+class Ballots(NamedTuple):
+    """Votes for pairs of document and descriptor. Those for the same pair add up.
 
     Attributes:
-        proposing: Those that decide which descriptors become candidates.
-        describing: Those that only tell the ranker more about the candidates.
+        weights: By the name of a feature, what each vote adds to it.
     """
 
-    proposing: dict[str, Matrix]
-    describing: dict[str, Matrix]
+    document: Array
+    descriptor: Array
+    weights: dict[str, Array]
 
 
 @dataclass(frozen=True)
@@ -88,35 +88,36 @@ class CandidateGenerator:
         documents = masked(by_unit, is_searched[rows_of(by_unit)])
         return cls(documents, profiles, postings, with_values(hits, scores))
 
-    def votes(self, vectors: Matrix, labels: Matrix, limits: Limits) -> Votes:
-        """Score descriptors for documents by each of the models.
+    def neighbours(self, vectors: Matrix, count: int) -> Matrix:
+        """Find the training documents that are most like each of these, with their cosines."""
+        return top_of_product(vectors, self.documents, count)
+
+    def ballots(
+        self, vectors: Matrix, neighbours: Matrix, labels: Matrix, limits: Limits
+    ) -> list[Ballots]:
+        """Let each of the models vote on documents.
 
         Args:
             vectors: The documents' tf-idf vectors.
+            neighbours: What `neighbours` found for them.
             labels: The labels that `fit` was given.
             limits: The limits that it was given.
         """
-        similarities = top_of_product(vectors, self.documents, limits.neighbours)
-        neighbour_shares = normalised(powered(similarities, 2), norm=1)
-        sharp_similarities = powered(similarities, SOFT_MAX_POWER)
-        present = vectors.sign()
-        return Votes(
-            proposing={
-                "neighbour_share": neighbour_shares @ labels,
-                "profile_cosine": top_of_product(vectors, self.postings, limits.profiles),
-                "rule_sum": present @ self._squared_rules,
-            },
-            describing={
-                "nearest_neighbour": powered(sharp_similarities @ labels, 1 / SOFT_MAX_POWER),
-                "best_rule": powered(present @ self._sharp_rules, 1 / SOFT_MAX_POWER),
-                "neighbour_sum": powered(similarities, 3) @ labels,
-            },
-        )
-
-    @cached_property
-    def _squared_rules(self) -> Matrix:
-        return powered(self.rules, 2)
-
-    @cached_property
-    def _sharp_rules(self) -> Matrix:
-        return powered(self.rules, SOFT_MAX_POWER)
+        asker, cosine = rows_of(neighbours), neighbours.data.astype(float)
+        voter, label = cells_of_rows(labels, neighbours.indices)
+        share = cosine**2 / np.bincount(asker, cosine**2)[asker]
+        of_neighbours = {
+            "neighbour_share": share[voter],
+            "nearest_neighbour": (cosine**SOFT_MAX_POWER)[voter],
+            "neighbour_sum": (cosine**3)[voter],
+            "neighbour_count": np.ones(len(voter)),
+        }
+        profiles = top_of_product(vectors, self.postings, limits.profiles)
+        unit, rule = cells_of_rows(self.rules, vectors.indices)
+        squares = self.rules.data[rule].astype(float) ** 2
+        of_rules = {"rule_sum": squares, "best_rule": np.square(np.square(squares))}
+        return [
+            Ballots(asker[voter], labels.indices[label], of_neighbours),
+            Ballots(rows_of(profiles), profiles.indices, {"profile_cosine": profiles.data}),
+            Ballots(rows_of(vectors)[unit], self.rules.indices[rule], of_rules),
+        ]

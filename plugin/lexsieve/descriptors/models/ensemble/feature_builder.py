@@ -2,41 +2,44 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from lexsieve.core.arrays import Array
+from lexsieve.core.arrays import Array, places_in, places_in_runs
 from lexsieve.descriptors.features.counts import Counts
 from lexsieve.descriptors.models.base import Examples
 from lexsieve.descriptors.models.ensemble.candidates import (
+    SOFT_MAX_POWER,
     TITLE_LIMITS,
     WHOLE_LIMITS,
+    Ballots,
     CandidateGenerator,
-    Votes,
 )
 from lexsieve.descriptors.models.ensemble.linear_svms import LinearSvms
+from lexsieve.descriptors.models.ensemble.tally import Tally
 from lexsieve.descriptors.models.ensemble.tfidf import fit_idf, title_vectors, whole_vectors
 from lexsieve.descriptors.sparse import (
+    SMALLEST_NORM,
     Matrix,
-    batches,
-    cells,
+    best_first,
+    cells_of_rows,
     column_counts,
     empty,
-    normalised,
-    powered,
+    paired_products,
     row_counts,
     row_maxima,
     rows_of,
     stacked,
     top_of_product,
-    top_of_rows,
     transposed,
     with_values,
 )
 
 CANDIDATES = 30  # for each document
-DOCUMENTS_AT_ONCE = 2000
+NEIGHBOURS, TITLE_NEIGHBOURS = 50, 30
 
 MATCH_VOTES = 2  # a label match that is always right counts as much as two other models
 MATCH_PRIOR_HITS, MATCH_PRIOR_SUPPORT = 0.5, 2
@@ -45,33 +48,50 @@ COOCCURRING = 20  # descriptors kept for each descriptor
 COOCCURRENCE_SMOOTHING = 2
 COOCCURRENCE_POWER = 4  # so that the leading candidates decide what goes with them
 
+MARGIN_TO_LOGIT = 4
 EPSILON = 1e-6  # avoids a division by zero
 
 
-class Candidates(NamedTuple):
-    """Pairs of document and descriptor for the ranker, as columns with one item a pair.
+# The votes that choose the candidates, and then those that only describe them.
+PROPOSING = ["neighbour_share", "profile_cosine", "rule_sum"]
+PROPOSING += [f"title_{name}" for name in PROPOSING]
+DESCRIBING = ["nearest_neighbour", "best_rule", "neighbour_sum"]
+DESCRIBING += [f"title_{name}" for name in DESCRIBING]
+SOFT_MAXIMA = ["nearest_neighbour", "best_rule", "title_nearest_neighbour", "title_best_rule"]
 
-    Attributes:
-        document: The document's row.
-        descriptor: The descriptor's number.
-        is_zero_shot: Whether the descriptor has no training example, and only its label matched.
-        match_support: How many training documents match the descriptor's label.
-        features: Pairs by features.
-        feature_names: The name of each column of `features`.
-    """
+
+class Pairs(NamedTuple):
+    """Pairs of document and descriptor, with what is known of each."""
 
     document: Array
     descriptor: Array
-    is_zero_shot: Array
-    match_support: Array
-    features: Array
-    feature_names: list[str]
+    values: Array
 
     @classmethod
-    def joined(cls, parts: Sequence["Candidates"]) -> "Candidates":
-        """Put several sets of candidates end to end."""
-        *columns, names = zip(*parts, strict=True)
-        return cls._make([*map(np.concatenate, columns), names[0]])
+    def joined(cls, parts: Sequence["Pairs"]) -> "Pairs":
+        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, which: Array) -> "Pairs":
+        return Pairs(*(column[which] for column in self))
+
+
+class Candidates(NamedTuple):
+    """What the simple models make of some documents.
+
+    Attributes:
+        ranked: The pairs for the ranker, with their features.
+        others: All other pairs that have a vote, with their agreement. Both come best first.
+        new_matches: Pairs in which the document has the label of a descriptor with no examples,
+            with how many training documents have that label too.
+        vectors: The documents' tf-idf vectors.
+        neighbours: Their cosines with the most similar training documents.
+    """
+
+    ranked: Pairs
+    others: Pairs
+    new_matches: Pairs
+    vectors: Matrix
+    neighbours: Matrix
 
 
 @dataclass(frozen=True)
@@ -89,6 +109,7 @@ class FeatureBuilder:
             column is a match of that descriptor's label.
         match_support: For each descriptor, how many training documents match its label.
         match_hits: How many of those have the descriptor.
+        neighbours, title_neighbours: How many training documents vote. The defaults are format 1's.
     """
 
     idf: Array
@@ -100,6 +121,8 @@ class FeatureBuilder:
     match_lengths: Matrix
     match_support: Array
     match_hits: Array
+    neighbours: int = 25
+    title_neighbours: int = 15
 
     @classmethod
     def fit(cls, examples: Examples) -> Self:
@@ -120,97 +143,150 @@ class FeatureBuilder:
             match_lengths=match_lengths,
             match_support=column_counts(matches),
             match_hits=column_counts(matches.multiply(labels).tocsr()),
+            neighbours=NEIGHBOURS,
+            title_neighbours=TITLE_NEIGHBOURS,
         )
+
+    @cached_property
+    def examples(self) -> Array:
+        """How many training documents have each descriptor."""
+        return column_counts(self.labels)
+
+    @cached_property
+    def _match_precision(self) -> Array:
+        return (self.match_hits + MATCH_PRIOR_HITS) / (self.match_support + MATCH_PRIOR_SUPPORT)
+
+    @cached_property
+    def _labels_per_example(self) -> Array:
+        """The mean number of descriptors that the examples of each descriptor have."""
+        return (row_counts(self.labels) @ self.labels) / (self.examples + EPSILON)
 
     def transform(self, counts: Counts) -> Candidates:
         """Choose the candidates of each of these documents, and compute their features."""
-        parts = []
-        for batch in batches(len(counts), DOCUMENTS_AT_ONCE):
-            part = self._transform_batch(counts[batch])
-            parts.append(part._replace(document=part.document + batch.start))
-        return Candidates.joined(parts)
+        vectors, titles = whole_vectors(counts, self.idf), title_vectors(counts, self.idf)
+        neighbours = self.whole.neighbours(vectors, self.neighbours)
+        title_neighbours = self.titles.neighbours(titles, self.title_neighbours)
+        ballots = [
+            *self.whole.ballots(vectors, neighbours, self.labels, WHOLE_LIMITS),
+            *map(
+                _of_title, self.titles.ballots(titles, title_neighbours, self.labels, TITLE_LIMITS)
+            ),
+            self._label_matches(counts.whole, "matched_words"),
+            self._label_matches(counts.title, "title_label_match"),
+        ]
+        tally = Tally(ballots, len(counts), self.labels.shape[1])
+        is_matched = tally.sums["matched_words"] > 0
+        tally.sums["label_match"] = is_matched * self._match_precision[tally.descriptor]
 
-    def _transform_batch(self, counts: Counts) -> Candidates:
-        vectors = whole_vectors(counts, self.idf)
-        votes = self._votes(vectors, title_vectors(counts, self.idf))
-        matched_words = counts.whole @ self.match_lengths
-        matched_in_title = counts.title @ self.match_lengths
-        precision = (self.match_hits + MATCH_PRIOR_HITS) / (
-            self.match_support + MATCH_PRIOR_SUPPORT
+        voted = Pairs(tally.document, tally.descriptor, _agreement(tally))
+        order = best_first(voted.document, voted.values)
+        is_chosen = places_in_runs(voted.document[order]) < CANDIDATES
+        chosen = voted.take(order[is_chosen])
+        features = self._features(
+            tally, order[is_chosen], chosen, vectors, (neighbours, title_neighbours)
         )
-        match_votes = with_values(matched_words, precision[matched_words.indices])
-
-        agreement = MATCH_VOTES * match_votes + matched_in_title.sign()
-        for scores in votes.proposing.values():
-            agreement = agreement + _relative_to_best(scores)
-        chosen = top_of_rows(agreement, CANDIDATES)
-        document, descriptor = rows_of(chosen), chosen.indices
-
-        leaders = normalised(powered(chosen, COOCCURRENCE_POWER), norm=1)
-        all_votes = {
-            **votes.proposing,
-            **votes.describing,
-            "cooccurrence": leaders @ self.cooccurrence,
-            "label_match": match_votes,
-            "title_label_match": matched_in_title,
-        }
-        margins = self.svms.decision_function(vectors, document, descriptor)
-        examples = column_counts(self.labels)[descriptor]
-        rank = np.arange(chosen.nnz) - chosen.indptr[document]
-
-        # A saved ranker knows the features by position, so their order is part of the format.
-        features = {
-            "agreement": chosen.data,
-            "log_matched_words": np.log1p(cells(matched_words, document, descriptor)),
-            **_vote_features(all_votes, document, descriptor),
-            "svm_margin": margins,
-            "svm_margin_behind_best": margins - row_maxima(margins, document),
-            "has_svm": self.svms.covers(descriptor),
-            "log_examples": np.log1p(examples),
-            "rarity": 1 / (examples + 1),
-            "match_precision": precision[descriptor],
-            "relative_agreement": chosen.data / row_maxima(chosen.data, document),
-            "log_rank": np.log1p(rank),
-            "log_document_units": np.log1p(row_counts(vectors))[document],
-        }
+        has_examples = self.examples[voted.descriptor] > 0
+        new = voted.take(is_matched & ~has_examples)
         return Candidates(
-            document=document,
-            descriptor=descriptor,
-            is_zero_shot=examples == 0,
-            match_support=self.match_support[descriptor],
-            features=np.stack(list(features.values()), axis=1, dtype=np.float32),
-            feature_names=list(features),
+            chosen._replace(values=features).take(has_examples[order[is_chosen]]),
+            voted.take(order[~is_chosen & has_examples[order]]),
+            new._replace(values=self.match_support[new.descriptor]),
+            vectors,
+            neighbours,
         )
 
-    def _votes(self, vectors: Matrix, titles: Matrix) -> Votes:
-        """Gather the votes on the whole text and on the title."""
-        on_whole = self.whole.votes(vectors, self.labels, WHOLE_LIMITS)
-        on_title = self.titles.votes(titles, self.labels, TITLE_LIMITS)
-        return Votes(
-            on_whole.proposing | _prefixed("title_", on_title.proposing),
-            on_whole.describing | _prefixed("title_", on_title.describing),
-        )
+    def _label_matches(self, counts: Matrix, name: str) -> Ballots:
+        """Vote for each descriptor whose label occurs, with the number of words that matched."""
+        cell, match = cells_of_rows(self.match_lengths, counts.indices)
+        words = counts.data[cell] * self.match_lengths.data[match]
+        return Ballots(rows_of(counts)[cell], self.match_lengths.indices[match], {name: words})
+
+    def _features(
+        self,
+        tally: Tally,
+        places: Array,
+        chosen: Pairs,
+        vectors: Matrix,
+        neighbours: tuple[Matrix, Matrix],
+    ) -> Array:
+        """Describe the `chosen` pairs, which have these `places` in the tally, by a row each."""
+        document, descriptor, agreement = chosen
+        sums = {name: values[places] for name, values in tally.sums.items()}
+        sums |= {name: sums[name] ** (1 / SOFT_MAX_POWER) for name in SOFT_MAXIMA}
+        lead = agreement**COOCCURRENCE_POWER
+        lead /= np.bincount(document, lead)[document]
+        sums["cooccurrence"] = self._implied(tally, chosen, lead)[places]
+        names = [*PROPOSING, *DESCRIBING, "cooccurrence", "label_match", "title_label_match"]
+        votes = np.array([sums[name] for name in names])
+        sizes, ratios = np.sqrt(votes), votes / (row_maxima(votes, document) + EPSILON)
+        margins = self.svms.decision_function(vectors, document, descriptor)
+        beliefs = self.svms.covers(descriptor) / (1 + np.exp(-MARGIN_TO_LOGIT * margins))
+        cosines = paired_products(vectors, document, self.whole.profiles, descriptor)
+        examples = self.examples[descriptor]
+
+        # A saved ranker knows the features by position, so a new one goes at the end.
+        features = [
+            agreement,
+            np.log1p(sums["matched_words"]),
+            *chain.from_iterable(zip(sizes, ratios, strict=True)),
+            margins,
+            margins - row_maxima(margins, document),
+            self.svms.covers(descriptor),
+            np.log1p(examples),
+            1 / (examples + 1),
+            self._match_precision[descriptor],
+            agreement / row_maxima(agreement, document),
+            np.log1p(places_in_runs(document)),
+            np.log1p(row_counts(vectors))[document],
+            *(_nearest(each)[document] for each in neighbours),
+            np.log1p(sums["neighbour_count"]),
+            sums["neighbour_count"] / (examples + 1),
+            sums["title_neighbour_count"] / (examples + 1),
+            np.sqrt(cosines),
+            cosines / (row_maxima(cosines, document) + EPSILON),
+            np.log1p(self._expected_labels(neighbours[0]))[document],
+            np.log1p(self._labels_per_example[descriptor]),
+            np.log(np.bincount(document, agreement)[document]),
+            np.bincount(document, beliefs)[document] - beliefs,
+            self._implied(tally, chosen, beliefs)[places],
+        ]
+        return np.array(features, np.float32).T
+
+    def _expected_labels(self, neighbours: Matrix) -> Array:
+        """Estimate how many descriptors each document has, from how many its neighbours have."""
+        weights, documents = neighbours.data**2, neighbours.shape[0]
+        sizes = self.labels.indptr[neighbours.indices + 1] - self.labels.indptr[neighbours.indices]
+        rows = rows_of(neighbours)
+        total = np.bincount(rows, weights, documents) + EPSILON
+        return np.bincount(rows, weights * sizes, documents) / total
+
+    def _implied(self, tally: Tally, chosen: Pairs, weights: Array) -> Array:
+        """Give each pair of the tally the weighted votes of the candidates that often go with it."""
+        leader, cell = cells_of_rows(self.cooccurrence, chosen.descriptor)
+        keys = chosen.document[leader] * self.labels.shape[1] + self.cooccurrence.indices[cell]
+        votes = weights[leader] * self.cooccurrence.data[cell]
+        return np.bincount(places_in(tally.keys, keys), votes, len(tally.keys))
 
 
-def _prefixed(prefix: str, votes: dict[str, Matrix]) -> dict[str, Matrix]:
-    return {prefix + name: scores for name, scores in votes.items()}
+def _nearest(neighbours: Matrix) -> Array:
+    """Give each document's cosine with its nearest neighbour."""
+    cosines = np.zeros(neighbours.shape[0])
+    np.maximum.at(cosines, rows_of(neighbours), neighbours.data)
+    return cosines
 
 
-def _vote_features(
-    votes: dict[str, Matrix], document: Array, descriptor: Array
-) -> dict[str, Array]:
-    """Make two features of each vote: its size, and its ratio to the document's highest."""
-    features = {}
-    for name, scores in votes.items():
-        values = cells(scores, document, descriptor)
-        features[f"sqrt_{name}"] = np.sqrt(values)
-        features[f"relative_{name}"] = values / (row_maxima(values, document) + EPSILON)
-    return features
+def _of_title(ballots: Ballots) -> Ballots:
+    return ballots._replace(
+        weights={f"title_{name}": each for name, each in ballots.weights.items()}
+    )
 
 
-def _relative_to_best(scores: Matrix) -> Matrix:
-    """Scale each document's scores so that its best is one."""
-    return with_values(scores, scores.data / row_maxima(scores.data, rows_of(scores)))
+def _agreement(tally: Tally) -> Array:
+    """Add up how near each pair comes to the best of its document, in each model that proposes."""
+    votes = np.array([tally.sums[name] for name in PROPOSING])
+    relative = votes / row_maxima(votes, tally.document).clip(min=SMALLEST_NORM)
+    matches = MATCH_VOTES * tally.sums["label_match"] + (tally.sums["title_label_match"] > 0)
+    return relative.sum(axis=0) + matches
 
 
 def _cooccurrence(labels: Matrix) -> Matrix:

@@ -1,13 +1,12 @@
-"""Fits the ensemble's ranker on held-out candidates, and scores and explains with it."""
+"""Fits the ensemble's ranker on held-out candidates, and scores with it."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import ClassVar, Self
+from functools import cached_property, partial
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
-import polars as pl
 
-from lexsieve.core.arrays import Array
+from lexsieve.core.arrays import Array, places_in_runs
 from lexsieve.core.workers import threads
 from lexsieve.descriptors.calibration import (
     LIKELIER_THAN_NOT,
@@ -15,22 +14,32 @@ from lexsieve.descriptors.calibration import (
     MIN_DOCUMENTS,
     Calibration,
     Cut,
+    with_truth,
 )
 from lexsieve.descriptors.features.counts import Counts
 from lexsieve.descriptors.features.units import Selection
 from lexsieve.descriptors.folds import folds
-from lexsieve.descriptors.models.base import Examples, Scorer, predictions_of
-from lexsieve.descriptors.models.ensemble.feature_builder import Candidates, FeatureBuilder
-from lexsieve.descriptors.models.ensemble.tfidf import whole_vectors
+from lexsieve.descriptors.models.base import Examples, Explain, Predictions, Scorer
+from lexsieve.descriptors.models.ensemble.explainer import Explainer
+from lexsieve.descriptors.models.ensemble.feature_builder import Candidates, FeatureBuilder, Pairs
 from lexsieve.descriptors.models.ranker import Ranker
-from lexsieve.descriptors.sparse import Matrix, cells, matrix_of, row_counts, transposed
+from lexsieve.descriptors.sparse import batches, cells, row_maxima, top_indices
 
 ZERO_SHOT_PRIOR_HITS, ZERO_SHOT_PRIOR_SUPPORT = 3, 4
-MATCH_EVIDENCE = 10  # puts a label match before any unit, whose evidence is at most 1
+DOCUMENTS_AT_ONCE = 200
+RANKERS = 2  # each learns without a part of the held-out documents, and is calibrated on that part
+WITHOUT_VOTES = 1e-3  # the most that a descriptor without any vote scores, of its document's lowest
 
-# The ranker for too few documents: three models that agree make a candidate likelier than not.
-FALLBACK_WEIGHTS = {"agreement": 1.0, "log_matched_words": 1.0}
-FALLBACK_BIAS = -2.8
+# The ranker for too few documents. Of its first two features, the agreement and the label match,
+# three models that agree make a candidate likelier than not.
+FALLBACK_WEIGHTS, FALLBACK_BIAS = np.ones(2), -2.8
+
+
+class HeldOut(NamedTuple):
+    """The candidates of training documents, from models that did not learn from those."""
+
+    ranked: Pairs
+    new_matches: Pairs
 
 
 @dataclass(frozen=True)
@@ -53,98 +62,105 @@ class Ensemble(Scorer):
 
     @classmethod
     def fit(cls, examples: Examples) -> Self:
+        labels = examples.labels
         with threads(examples.workers) as pool:
             tests = [pool.submit(_test_fold, examples, *fold) for fold in folds(len(examples))]
             final_builder = pool.submit(FeatureBuilder.fit, examples)
-            candidates_by_fold, right_by_fold = zip(*(test.result() for test in tests), strict=True)
-            held_out, right = Candidates.joined(candidates_by_fold), np.concatenate(right_by_fold)
-
-            has_examples = ~held_out.is_zero_shot
-            can_learn = len(examples) >= MIN_DOCUMENTS and _has_enough_of_both(right[has_examples])
-            if can_learn:
-                ranker = Ranker.fit(held_out.features[has_examples], right[has_examples])
-            else:
-                ranker = _fallback_ranker(held_out.feature_names)
+            by_fold = (test.result() for test in tests)
+            ranked, new_matches = map(Pairs.joined, zip(*by_fold, strict=True))
+            right = cells(labels, ranked.document, ranked.descriptor) > 0
+            zero_shot_precision = _zero_shot_precision(new_matches, examples)
+            parts = [ranked.document % RANKERS == part for part in range(RANKERS)]
+            if len(examples) < MIN_DOCUMENTS or not all(_can_teach(right[~own]) for own in parts):
+                calibration = Calibration.uncalibrated(LIKELIER_THAN_NOT)
+                ranker = Ranker.linear(FALLBACK_WEIGHTS, FALLBACK_BIAS)
+                return cls(calibration, final_builder.result(), ranker, zero_shot_precision)
+            rankers = list(
+                pool.map(lambda own: Ranker.fit(ranked.values[~own], right[~own]), parts)
+            )
             feature_builder = final_builder.result()
 
-        zero_shot_precision = _zero_shot_precision(held_out, right)
-        if can_learn:
-            scores = _probabilities(held_out, ranker, zero_shot_precision)
-            predictions = pl.DataFrame({"score": scores, "right": right})
-            calibration = Calibration.at_best_f1(predictions, examples.labels)
-        else:
-            calibration = Calibration.uncalibrated(LIKELIER_THAN_NOT)
-        return cls(calibration, feature_builder, ranker, zero_shot_precision)
+        scored = [_ranked(ranked.take(own), each) for own, each in zip(parts, rankers, strict=True)]
+        held_out = Predictions.joined([*scored, _zero_shot(new_matches, zero_shot_precision)])
+        calibration = Calibration.at_best_f1(with_truth(held_out.table(), labels), labels)
+        return cls(calibration, feature_builder, Ranker.averaged(rankers), zero_shot_precision)
 
-    def predict(self, counts: Counts, cut: Cut) -> pl.DataFrame:
-        candidates = self.feature_builder.transform(counts)
-        scores = _probabilities(candidates, self.ranker, self.zero_shot_precision)
-        return predictions_of(candidates.document, candidates.descriptor, scores)
+    def predict(self, counts: Counts, cut: Cut, wanted: int = 0) -> tuple[Predictions, Explain]:
+        parts, found = [], []
+        for batch in batches(len(counts), DOCUMENTS_AT_ONCE):
+            candidates = self.feature_builder.transform(counts[batch])
+            scored = self._scored(candidates, wanted)
+            parts.append(scored._replace(document=scored.document + batch.start))
+            found.append((candidates.vectors, candidates.neighbours))
+        return Predictions.joined(parts), partial(self._explainer.causes, counts, found)
 
-    def evidence(self, counts: Counts, chosen: pl.DataFrame) -> Matrix:
-        documents, descriptors = chosen["document"].to_numpy(), chosen["descriptor"].to_numpy()
-        vectors = whole_vectors(counts, self.feature_builder.idf)
-        vectors.sort_indices()
-        vectors = vectors[documents]
+    def _scored(self, candidates: Candidates, wanted: int) -> Predictions:
+        ranked = _ranked(candidates.ranked, self.ranker)
+        new = _zero_shot(candidates.new_matches, self.zero_shot_precision)
+        if not len(ranked.score) or wanted <= np.bincount(ranked.document).min():
+            return Predictions.joined([ranked, new])
+        return Predictions.joined([ranked, new, self._next_best(candidates, ranked, wanted)])
 
-        profiles = self.feature_builder.whole.profiles[descriptors]
-        in_profile = vectors.multiply(profiles).tocsr()
-        matches = counts.present()[documents].multiply(self._match_lengths[descriptors]).tocsr()
-        direct = in_profile + MATCH_EVIDENCE * matches
+    def _next_best(self, candidates: Candidates, ranked: Predictions, wanted: int) -> Predictions:
+        """Score descriptors below all that were ranked: by their votes, and then by their examples."""
+        lowest = np.ones(candidates.vectors.shape[0])
+        np.minimum.at(lowest, ranked.document, ranked.score)
+        document, descriptor, agreement = candidates.others
+        relative = agreement / (row_maxima(agreement, document) + WITHOUT_VOTES)
+        is_wanted = places_in_runs(document) < wanted
+        voted = Predictions.of(document, descriptor, lowest[document] * relative).take(is_wanted)
+        np.minimum.at(lowest, voted.document, voted.score)
 
-        # The rest were proposed by neighbours or rules, for units that their examples have too.
-        rest = np.flatnonzero(row_counts(direct) == 0)
-        units_of_examples = self._examples[descriptors[rest]] @ self._training_vectors
-        in_examples = vectors[rest].multiply(units_of_examples).tocsr()
-        back_to_their_rows = matrix_of(rest, np.arange(len(rest)), (len(chosen), len(rest)))
-        return direct + back_to_their_rows @ in_examples
+        examples = self.feature_builder.examples
+        document, descriptor = map(
+            np.ravel, np.meshgrid(np.unique(ranked.document), self._commonest[:wanted])
+        )
+        scores = lowest[document] * WITHOUT_VOTES * examples[descriptor] / examples.max()
+        taken = Predictions.joined([ranked, voted])
+        is_new = ~np.isin(
+            document * len(examples) + descriptor, taken.document * len(examples) + taken.descriptor
+        )
+        return Predictions.joined(
+            [voted, Predictions.of(document, descriptor, scores).take(is_new)]
+        )
 
     @cached_property
-    def _match_lengths(self) -> Matrix:
-        """Descriptors by the Encoder's columns."""
-        return transposed(self.feature_builder.match_lengths)
+    def _commonest(self) -> Array:
+        examples = self.feature_builder.examples
+        return top_indices(examples, int(np.count_nonzero(examples)))
 
     @cached_property
-    def _examples(self) -> Matrix:
-        """Descriptors by training documents."""
-        return transposed(self.feature_builder.labels)
-
-    @cached_property
-    def _training_vectors(self) -> Matrix:
-        """Training documents by the Encoder's columns."""
-        return transposed(self.feature_builder.whole.documents)
+    def _explainer(self) -> Explainer:
+        return Explainer(self.feature_builder)
 
 
-def _test_fold(examples: Examples, train: Array, test: Array) -> tuple[Candidates, Array]:
-    """Learn from the `train` rows, propose candidates for `test`, and tell which are right."""
-    candidates = FeatureBuilder.fit(examples.take(train)).transform(examples.counts[test])
-    right = cells(examples.labels[test], candidates.document, candidates.descriptor) > 0
-    return candidates, right
+def _test_fold(examples: Examples, train: Array, test: Array) -> HeldOut:
+    """Learn from the `train` rows, and propose candidates for the `test` rows."""
+    builder, parts = FeatureBuilder.fit(examples.take(train)), []
+    for batch in batches(len(test), DOCUMENTS_AT_ONCE):
+        found = builder.transform(examples.counts[test[batch]])
+        own = (found.ranked, found.new_matches)
+        parts.append([pairs._replace(document=test[batch][pairs.document]) for pairs in own])
+    return HeldOut(*map(Pairs.joined, zip(*parts, strict=True)))
 
 
-def _has_enough_of_both(right: Array) -> bool:
+def _can_teach(right: Array) -> bool:
     """Tell whether there are enough right candidates, and enough wrong ones, to learn from."""
     hits = int(np.count_nonzero(right))
     return min(hits, len(right) - hits) >= MIN_ASSIGNMENTS
 
 
-def _fallback_ranker(feature_names: list[str]) -> Ranker:
-    """Build a ranker from fixed weights, for too few documents to learn one."""
-    weights = np.zeros(len(feature_names))
-    for name, weight in FALLBACK_WEIGHTS.items():
-        weights[feature_names.index(name)] = weight
-    return Ranker.linear(weights, FALLBACK_BIAS)
-
-
-def _zero_shot_precision(held_out: Candidates, right: Array) -> float:
+def _zero_shot_precision(matches: Pairs, examples: Examples) -> float:
     """Estimate how often a label match is right when training saw neither label nor descriptor."""
-    outcomes = right[held_out.is_zero_shot & (held_out.match_support == 0)]
-    hits = int(np.count_nonzero(outcomes))
-    return (hits + ZERO_SHOT_PRIOR_HITS) / (len(outcomes) + ZERO_SHOT_PRIOR_SUPPORT)
+    unseen = matches.take(matches.values == 0)
+    hits = int(np.count_nonzero(cells(examples.labels, unseen.document, unseen.descriptor)))
+    return (hits + ZERO_SHOT_PRIOR_HITS) / (len(unseen.document) + ZERO_SHOT_PRIOR_SUPPORT)
 
 
-def _probabilities(candidates: Candidates, ranker: Ranker, zero_shot_precision: float) -> Array:
-    """Score each candidate by the ranker or, if it has no examples, by its label match alone."""
-    # A descriptor with no examples was wrong for every training document that matched its label.
-    zero_shot = zero_shot_precision / (1 + candidates.match_support)
-    return np.where(candidates.is_zero_shot, zero_shot, ranker.predict_proba(candidates.features))
+def _ranked(pairs: Pairs, ranker: Ranker) -> Predictions:
+    return Predictions.of(pairs.document, pairs.descriptor, ranker.predict_proba(pairs.values))
+
+
+def _zero_shot(matches: Pairs, precision: float) -> Predictions:
+    """Score descriptors that have no examples. Each was wrong wherever training saw its label."""
+    return Predictions.of(matches.document, matches.descriptor, precision / (1 + matches.values))

@@ -1,0 +1,1 @@
+"""The HTTP service: Annif's API, rewriting, and a page to try them."""
