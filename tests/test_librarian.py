@@ -218,7 +218,9 @@ def test_rules_on_top_of_a_model(here):
 
 def test_one_pasted_text_is_one_document(here):
     sample_model().save(here / "m")
-    text = "Bees and hives\tA study\n\nHoney bees dance, and so tell others the way.\nHives, combs\n"
+    text = (
+        "Bees and hives\tA study\n\nHoney bees dance, and so tell others the way.\nHives, combs\n"
+    )
     expected = [
         each._asdict() for each in next(lexsieve.assign_descriptors(here / "m", text)).descriptors
     ]

@@ -267,7 +267,8 @@ def test_beyond_loopback_it_needs_a_token(made):
 
 def test_it_finishes_its_requests_when_stopped():
     body = json.dumps({"text": "The dogs barked."}).encode()
-    head = f"POST /rewrite HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
+    head = "POST /rewrite HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    head += f"Content-Length: {len(body)}\r\n\r\n"
     with serving("--variant", "N") as (url, process):
         assert requests.get(f"{url}/health").ok
         with socket.create_connection(("127.0.0.1", int(url.rpartition(":")[2]))) as client:

@@ -1,6 +1,7 @@
 """Turns the units that raised a score into a few phrases that a reader can follow."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 MAX_PHRASES = 3
 _FUNCTION_WORDS = """a about above after again against all almost also although always am among an and
@@ -20,22 +21,28 @@ def telling_phrases(quotations: Iterable[str]) -> list[str]:
 
     Function words are cut from their ends. A phrase takes the place of a word that is part of it.
     """
-    chosen: list[tuple[set[str], str]] = []
-    for phrase in filter(None, map(_trimmed, quotations)):
-        words = set(phrase.lower().replace("-", " ").split())
-        if any(words <= other for other, _ in chosen):
-            continue
-        place = next((n for n, (other, _) in enumerate(chosen) if other < words), len(chosen))
-        if place < MAX_PHRASES:
-            chosen = [pair for pair in chosen if not pair[0] < words]
-            chosen.insert(place, (words, phrase))
+    chosen: list[tuple[frozenset[str], str]] = []
+    for words, phrase in map(_trimmed, quotations):
+        place = len(chosen)
+        for number, (other, _) in enumerate(chosen):
+            if words <= other:
+                break
+            if other < words:
+                place = min(place, number)
+        else:
+            if words and place < MAX_PHRASES:
+                chosen = [pair for pair in chosen if not pair[0] < words]
+                chosen.insert(place, (words, phrase))
     return [phrase for _, phrase in chosen]
 
 
-def _trimmed(phrase: str) -> str:
-    words = phrase.split()
+@lru_cache(maxsize=10_000)  # a document's descriptors share most of their phrases
+def _trimmed(quotation: str) -> tuple[frozenset[str], str]:
+    """Cut function words from a quotation's ends, and give its distinct words with what is left."""
+    words = quotation.split()
     telling = [place for place, word in enumerate(words) if _is_telling(word)]
-    return " ".join(words[telling[0] : telling[-1] + 1]) if telling else ""
+    phrase = " ".join(words[telling[0] : telling[-1] + 1]) if telling else ""
+    return frozenset(phrase.lower().replace("-", " ").split()), phrase
 
 
 def _is_telling(word: str) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from lexsieve.core.arrays import Array
 
 FOLDS = 5
-ENOUGH_HELD_OUT = 8000  # documents; more would cost time and teach little
+ENOUGH_HELD_OUT = 3000  # documents; more would cost time and teach little
 
 
 def folds(documents: int, enough: int = ENOUGH_HELD_OUT) -> Iterator[tuple[Array, Array]]:

@@ -14,7 +14,8 @@ from lexsieve.core.workers import cores
 Matrix: TypeAlias = sparse.csr_matrix
 
 SMALLEST_NORM = 1e-30  # avoids a division by zero
-MOST_ROWS_FOR_ONE_THREAD = 200
+MOST_ROWS_FOR_ONE_THREAD = 100
+FEW_CELLS = 10  # rows of a right factor for each cell of the left, above which most are not needed
 
 
 def matrix_of(rows: Any, columns: Any, shape: tuple[int, int], values: Any = 1) -> Matrix:
@@ -119,6 +120,10 @@ def paired_products(left: Matrix, left_rows: Array, right: Matrix, right_rows: A
 
 def top_of_product(left: Matrix, right: Matrix, count: int) -> Matrix:
     """Keep the `count` greatest cells in each row of `left @ right`, greatest first."""
+    if 0 < left.nnz * FEW_CELLS < right.shape[0]:  # the library copies all of `right` at each call
+        used, columns = np.unique(left.indices, return_inverse=True)
+        shape = left.shape[0], len(used)
+        left, right = Matrix((left.data, columns.astype(np.int32), left.indptr), shape), right[used]
     # This library holds the GIL, so our own threads wait while its threads work.
     threads = cores() if left.shape[0] > MOST_ROWS_FOR_ONE_THREAD else None
     return sp_matmul_topn(left, right, count, sort=True, n_threads=threads)

@@ -30,7 +30,7 @@ def across_tables(
         raise LexsieveError(
             f"a table of collections has no {misfits[0]}. Take it out of --columns."
         )
-    figures = [name for name in columns if name in FIGURES]
+    figures = [str(name) for name in columns if name in FIGURES]
     measure, tests = comparison.decision.deciding, dict[Measure, list[str]]()
     for column in columns:
         if isinstance(column, Measure):
@@ -47,11 +47,10 @@ def usual_columns(comparison: Comparison, tests: Sequence[str]) -> list[Column]:
     """List the columns that a user gets who has chosen none, with these tests of each measure."""
     figures = [name for name in ("bytes%", "p50") if has_figure(comparison, name)]
     has_rivals = any(comparison.families.values())
-    measures = comparison.decision.detailed
-    return [
-        *figures,
-        *(each for measure in measures for each in (measure, *(tests if has_rivals else ()))),
-    ]
+    columns: list[Column] = [*figures]
+    for measure in comparison.decision.detailed:
+        columns += [measure, *tests] if has_rivals else [measure]
+    return columns
 
 
 def _table(comparison: Comparison, measure: Measure, names: Sequence[str], places: int) -> Table:

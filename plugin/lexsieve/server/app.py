@@ -30,6 +30,9 @@ from lexsieve.server.rewriting import rewriting_routes
 STATIC = Path(__file__).with_name("static")
 OWN_FILES_ONLY = {"Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'"}
 SECONDS_TO_FINISH = 30
+IDLE_SECONDS = (
+    120  # longer than proxies keep a connection, so that none sends on one that is closing
+)
 FIRST_TEXT = "Steel bridges rust in salty air."
 
 
@@ -73,12 +76,16 @@ def listening(host: str, port: int) -> socket.socket:
 def run(app: ASGIApp, listener: socket.socket) -> None:
     """Serve until Ctrl-C or SIGTERM, and then finish the requests that have begun."""
     host, port, *_ = listener.getsockname()
-    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=SECONDS_TO_FINISH)
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        timeout_keep_alive=IDLE_SECONDS,
+        timeout_graceful_shutdown=SECONDS_TO_FINISH,
+    )
     gc.freeze()  # or each collection would walk the models' vocabularies
-    with suppress(ValueError):  # which it raises on any thread but the main one
-        signal.set_wakeup_fd(
-            -1
-        )  # the command line would end the process two seconds after a signal
+    # The command line would end the process two seconds after a signal. Only the main thread may undo that.
+    with suppress(ValueError):
+        signal.set_wakeup_fd(-1)
     log.info("Serving on http://%s:%d", f"[{host}]" if ":" in host else host, port)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

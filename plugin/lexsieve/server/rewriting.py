@@ -34,13 +34,12 @@ def rewriting_routes(
     by_shape: dict[tuple[str, str], RowRewriter] = {}
 
     def chosen(variant: str | None) -> str:
-        if not variant and not usual:
+        # In a URL, a + arrives as a space.
+        name = str(parse_variant(variant.replace(" ", "+"))) if variant else usual
+        if not name:
             raise LexsieveError(f"name a variant with ?variant=, such as {some(rewriters)}.")
-        name = (
-            str(parse_variant(variant.replace(" ", "+"))) if variant else usual
-        )  # + is a space in a URL
         if name not in rewriters:
-            raise unknown("variant of this service", name or "", rewriters)
+            raise unknown("variant of this service", name, rewriters)
         return name
 
     @router.post("/rewrite")

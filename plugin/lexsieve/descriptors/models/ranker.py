@@ -10,16 +10,25 @@ import numpy as np
 from lexsieve.core.arrays import Array
 
 MIN_RIGHT_FOR_NETWORK = 1500  # with fewer right candidates, a logistic regression is fitted
-HIDDEN_UNITS = 48
-BATCH_SIZE = 512
-TARGET_UPDATES = 2500
-MIN_EPOCHS, MAX_EPOCHS = 5, 20
-LEARNING_RATE = 0.003
-L2_PENALTY = 0.02
+HIDDEN_UNITS = 32
+BATCH_SIZE = 1024
+TARGET_UPDATES = 600
+MIN_EPOCHS, MAX_EPOCHS = 4, 24
+LEARNING_RATE = 0.02
+# Large steps leave the weights noisy, so a quarter as many small steps follow them.
+SETTLING_RATE, SETTLING_SHARE = LEARNING_RATE / 8, 0.25
+L2_PENALTY = 0.1
 
 CONSTANT_STD = 1e-4  # a feature that varies less is ignored
 MIN_STD = 0.05  # a feature that varies less is not magnified further
 MAX_LOGIT = 30
+
+
+def without_warnings() -> warnings.catch_warnings:
+    """Hide that training stops before it converges. All threads share the filters, so wrap them too."""
+    from sklearn.exceptions import ConvergenceWarning
+
+    return warnings.catch_warnings(action="ignore", category=ConvergenceWarning)
 
 
 @dataclass(frozen=True)
@@ -68,27 +77,29 @@ class Ranker:
             right: Whether each candidate is right.
         """
         # Importing scikit-learn takes longer than most assignments do.
-        from sklearn.exceptions import ConvergenceWarning
         from sklearn.linear_model import LogisticRegression
         from sklearn.neural_network import MLPClassifier
 
         mean, std = features.mean(axis=0), features.std(axis=0)
         scale = np.where(std > CONSTANT_STD, 1 / std.clip(min=MIN_STD), 0)
         standardised = ((features - mean) * scale).astype(np.float32)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)
+        with without_warnings():
             if np.count_nonzero(right) < MIN_RIGHT_FOR_NETWORK or features.shape[1] == 1:
                 regression = LogisticRegression().fit(standardised, right)
                 weights = regression.coef_[0] * scale
                 return cls.linear(weights, float(regression.intercept_[0] - mean @ weights))
-            epochs = TARGET_UPDATES * BATCH_SIZE // len(right)
+            epochs = int(np.clip(TARGET_UPDATES * BATCH_SIZE / len(right), MIN_EPOCHS, MAX_EPOCHS))
             network = MLPClassifier(
                 hidden_layer_sizes=(HIDDEN_UNITS,),
                 batch_size=BATCH_SIZE,
-                max_iter=int(np.clip(epochs, MIN_EPOCHS, MAX_EPOCHS)),
+                max_iter=epochs,
                 learning_rate_init=LEARNING_RATE,
                 alpha=L2_PENALTY,
                 random_state=0,
+                warm_start=True,
+            ).fit(standardised, right)
+            network.set_params(
+                learning_rate_init=SETTLING_RATE, max_iter=int(epochs * SETTLING_SHARE)
             ).fit(standardised, right)
         hidden_weights, output_weights = network.coefs_
         hidden_bias, output_bias = network.intercepts_

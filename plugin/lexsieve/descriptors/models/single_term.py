@@ -27,7 +27,7 @@ from lexsieve.descriptors.sparse import Matrix, matrix_of
 
 MIN_KEPT_SCORE = 0.1
 MIN_CALIBRATED_SCORE = 0.45  # weaker rules are not tried for a precision
-HELD_OUT_FOR_RULES = 5 * ENOUGH_HELD_OUT  # it takes many documents to show that a rule is precise
+HELD_OUT_FOR_RULES = 40_000  # it takes many documents to show that a rule is precise
 
 SUPPORTS = (1, 2, 3, 5, 8, 13, 21, 34, 55, 89)
 PAIR_FACTORS = (1, 3, np.inf)  # pairs are many, so more of them look good by chance

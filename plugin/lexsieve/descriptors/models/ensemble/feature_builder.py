@@ -34,12 +34,14 @@ from lexsieve.descriptors.sparse import (
     rows_of,
     stacked,
     top_of_product,
+    top_of_rows,
     transposed,
     with_values,
 )
 
 CANDIDATES = 30  # for each document
 NEIGHBOURS, TITLE_NEIGHBOURS = 50, 30
+QUERY_UNITS = 60  # the heaviest; the others take longest to search, and hardly change the result
 
 MATCH_VOTES = 2  # a label match that is always right counts as much as two other models
 MATCH_PRIOR_HITS, MATCH_PRIOR_SUPPORT = 0.5, 2
@@ -110,6 +112,7 @@ class FeatureBuilder:
         match_support: For each descriptor, how many training documents match its label.
         match_hits: How many of those have the descriptor.
         neighbours, title_neighbours: How many training documents vote. The defaults are format 1's.
+        query_units: How many of a document's units find its neighbours, or 0 for all.
     """
 
     idf: Array
@@ -123,6 +126,7 @@ class FeatureBuilder:
     match_hits: Array
     neighbours: int = 25
     title_neighbours: int = 15
+    query_units: int = 0
 
     @classmethod
     def fit(cls, examples: Examples) -> Self:
@@ -145,6 +149,7 @@ class FeatureBuilder:
             match_hits=column_counts(matches.multiply(labels).tocsr()),
             neighbours=NEIGHBOURS,
             title_neighbours=TITLE_NEIGHBOURS,
+            query_units=QUERY_UNITS,
         )
 
     @cached_property
@@ -164,7 +169,8 @@ class FeatureBuilder:
     def transform(self, counts: Counts) -> Candidates:
         """Choose the candidates of each of these documents, and compute their features."""
         vectors, titles = whole_vectors(counts, self.idf), title_vectors(counts, self.idf)
-        neighbours = self.whole.neighbours(vectors, self.neighbours)
+        queries = top_of_rows(vectors, self.query_units) if self.query_units else vectors
+        neighbours = self.whole.neighbours(queries, self.neighbours)
         title_neighbours = self.titles.neighbours(titles, self.title_neighbours)
         ballots = [
             *self.whole.ballots(vectors, neighbours, self.labels, WHOLE_LIMITS),
@@ -215,12 +221,13 @@ class FeatureBuilder:
         sums |= {name: sums[name] ** (1 / SOFT_MAX_POWER) for name in SOFT_MAXIMA}
         lead = agreement**COOCCURRENCE_POWER
         lead /= np.bincount(document, lead)[document]
-        sums["cooccurrence"] = self._implied(tally, chosen, lead)[places]
+        margins = self.svms.decision_function(vectors, document, descriptor)
+        beliefs = self.svms.covers(descriptor) / (1 + np.exp(-MARGIN_TO_LOGIT * margins))
+        by_lead, by_belief = self._implied(tally, chosen, lead, beliefs)
+        sums["cooccurrence"] = by_lead[places]
         names = [*PROPOSING, *DESCRIBING, "cooccurrence", "label_match", "title_label_match"]
         votes = np.array([sums[name] for name in names])
         sizes, ratios = np.sqrt(votes), votes / (row_maxima(votes, document) + EPSILON)
-        margins = self.svms.decision_function(vectors, document, descriptor)
-        beliefs = self.svms.covers(descriptor) / (1 + np.exp(-MARGIN_TO_LOGIT * margins))
         cosines = paired_products(vectors, document, self.whole.profiles, descriptor)
         examples = self.examples[descriptor]
 
@@ -248,7 +255,7 @@ class FeatureBuilder:
             np.log1p(self._labels_per_example[descriptor]),
             np.log(np.bincount(document, agreement)[document]),
             np.bincount(document, beliefs)[document] - beliefs,
-            self._implied(tally, chosen, beliefs)[places],
+            by_belief[places],
         ]
         return np.array(features, np.float32).T
 
@@ -260,12 +267,12 @@ class FeatureBuilder:
         total = np.bincount(rows, weights, documents) + EPSILON
         return np.bincount(rows, weights * sizes, documents) / total
 
-    def _implied(self, tally: Tally, chosen: Pairs, weights: Array) -> Array:
-        """Give each pair of the tally the weighted votes of the candidates that often go with it."""
+    def _implied(self, tally: Tally, chosen: Pairs, *weightings: Array) -> list[Array]:
+        """Give each pair of the tally the votes of the candidates that go with it, by each weighting."""
         leader, cell = cells_of_rows(self.cooccurrence, chosen.descriptor)
         keys = chosen.document[leader] * self.labels.shape[1] + self.cooccurrence.indices[cell]
-        votes = weights[leader] * self.cooccurrence.data[cell]
-        return np.bincount(places_in(tally.keys, keys), votes, len(tally.keys))
+        places, shares = places_in(tally.keys, keys), self.cooccurrence.data[cell]
+        return [np.bincount(places, each[leader] * shares, len(tally.keys)) for each in weightings]
 
 
 def _nearest(neighbours: Matrix) -> Array:

@@ -22,7 +22,7 @@ from lexsieve.descriptors.folds import folds
 from lexsieve.descriptors.models.base import Examples, Explain, Predictions, Scorer
 from lexsieve.descriptors.models.ensemble.explainer import Explainer
 from lexsieve.descriptors.models.ensemble.feature_builder import Candidates, FeatureBuilder, Pairs
-from lexsieve.descriptors.models.ranker import Ranker
+from lexsieve.descriptors.models.ranker import Ranker, without_warnings
 from lexsieve.descriptors.sparse import batches, cells, row_maxima, top_indices
 
 ZERO_SHOT_PRIOR_HITS, ZERO_SHOT_PRIOR_SUPPORT = 3, 4
@@ -75,9 +75,9 @@ class Ensemble(Scorer):
                 calibration = Calibration.uncalibrated(LIKELIER_THAN_NOT)
                 ranker = Ranker.linear(FALLBACK_WEIGHTS, FALLBACK_BIAS)
                 return cls(calibration, final_builder.result(), ranker, zero_shot_precision)
-            rankers = list(
-                pool.map(lambda own: Ranker.fit(ranked.values[~own], right[~own]), parts)
-            )
+            with without_warnings():
+                lessons = [(ranked.values[~own], right[~own]) for own in parts]
+                rankers = list(pool.map(lambda lesson: Ranker.fit(*lesson), lessons))
             feature_builder = final_builder.result()
 
         scored = [_ranked(ranked.take(own), each) for own, each in zip(parts, rankers, strict=True)]
