@@ -1,10 +1,13 @@
 """Helpers that drive lexsieve as its users do."""
 
+import base64
 import contextlib
+import gzip
 import importlib.util
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -127,3 +130,9 @@ class Workspace:
         assert result.stdout == ""
         assert result.stderr.count("lexsieve: ") == 1
         return result.stderr
+
+
+def page_data(path):
+    """The JSON that a report's script reads."""
+    packed = re.search(r'id="data">([^<]+)', path.read_text())[1]
+    return gzip.decompress(base64.b64decode(packed)).decode()

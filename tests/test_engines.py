@@ -10,7 +10,7 @@ import pytest
 
 import lexsieve
 from lexsieve.engines.registry import BUILT_IN as ENGINES
-from support import SAMPLE, jsonl
+from support import SAMPLE, jsonl, page_data
 
 LONG_ID, LONG_WORD = "x" * 199 + "é", "pneumonoultramicroscopicsilicovolcanoconiosis"
 MANY_WORDS = " ".join(
@@ -187,4 +187,4 @@ def test_a_query_log_without_judgements(here):
     text = here.lexsieve(*study).stdout
     assert "N loses all hits for 1 of the queries: 'sleep'" in text
     assert "Verdict" not in text
-    assert json.dumps("Kept@10") in (here / "lexsieve-out/report.html").read_text()
+    assert json.dumps("Kept@10") in page_data(here / "lexsieve-out/report.html")

@@ -132,7 +132,7 @@ def test_damaged_or_newer_stores_and_models_are_refused_by_name(here):
         np.savez(arrays, **{key: np.array([Boom()], object) for key in whole})
         assert f"{arrays.name}: damaged" in here.refusal(*command)
         manifest = here / name / "lexsieve.json"
-        manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 2'))
+        manifest.write_text(manifest.read_text().replace('"format": ', '"format": 9'))
         assert f"{name}: a newer lexsieve" in here.refusal(*command)
     assert not (here / "boom").exists()
 

@@ -91,6 +91,16 @@ def test_a_vocabulary_in_several_other_languages_needs_a_choice(here):
     assert read_vocabulary(path, language="sv").texts("u") == ["katt"]
 
 
+@pytest.mark.parametrize(
+    ("language", "label", "text"),
+    [("fr", "école", "Le directeur de l’école"), ("fi", "kissat", "Kissan ruoka on kallista")],
+)
+def test_labels_match_by_the_stems_of_their_language(here, language, label, text):
+    path = here.write("v.csv", f"uri,label_{language}\nnew,{label}\nold,zzz\n")
+    model = lexsieve.train_descriptors([Document("1", {"text": "zzz"}, ["old"])], vocabulary=path)
+    assert names(model, text) == ["new"]
+
+
 def test_skos(here):
     path = here.write("v.ttl", SKOS)
     documents = [
@@ -151,6 +161,7 @@ def test_filters_follow_the_hierarchy_and_facets_count_all_matches(here):
     [
         ("HIV/AIDS", ["Living with hiv/aids.", "HIV / AIDS"], ["HIV, aids", "HIV"]),
         ("C++", ["(C++)", "c++17"], ["Vitamin C", "C+", "ABC++", "C ++"]),
+        ("COVID-19", ["covid\u201119", "COVID\u201319", "COVID 19"], ["COVID-190"]),
         ("C#", ["in C#."], ["Vitamin C"]),
         (".NET", ["On .NET 8"], ["a net", "example.net"]),
         ("adolescen*", ["Adolescents", "in adolescence"], ["preadolescent", "adolesc"]),

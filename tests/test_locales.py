@@ -71,7 +71,7 @@ def test_a_temporary_folder_whose_path_is_too_long_for_a_socket(here):
 
 def bank_score(here, score):
     bank = here.write("bank.tsv", f"descriptor\tunit\tscore\nBees\thive\t{score}\n")
-    return lexsieve.load_descriptor_model(bank).manifest.rules[0].score
+    return lexsieve.load_descriptor_model(bank).rules[0].score
 
 
 @pytest.mark.parametrize(

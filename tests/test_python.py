@@ -13,7 +13,7 @@ import pytest
 import lexsieve
 from lexsieve import LexsieveError
 from lexsieve.integrations.pyterrier import DescriptorAssigner, Rewriter
-from support import SAMPLE_DOCS, SAMPLE_QRELS, SAMPLE_TOPICS
+from support import SAMPLE_DOCS, SAMPLE_QRELS, SAMPLE_TOPICS, page_data
 
 DOCUMENTS = [json.loads(line) for line in SAMPLE_DOCS.read_text().splitlines()]
 TOPICS = dict(line.split("\t") for line in SAMPLE_TOPICS.read_text().splitlines())
@@ -57,7 +57,7 @@ def test_compare_names_its_runs(tmp_path):
     )
     assert {name: result.mean(name, "AP") for name in result.runs} == {"new": 1, "bm25": 0.5}
     assert result.baseline("bm25") == "new"
-    assert "Some text" in (tmp_path / "report.html").read_text()
+    assert "Some text" in page_data(tmp_path / "report.html")
 
 
 def test_the_dataframe_has_all_that_the_csv_has(from_files):

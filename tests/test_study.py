@@ -14,7 +14,7 @@ def written(folder, pattern):
 
 def test_demo_prints_the_table_and_writes_the_files(here):
     result = here.lexsieve("demo", PATH="", JAVA_HOME="/nowhere")
-    header = "run words % bytes % hits P@10 R@1000 LevelP LevelR AP nDCG@10 DFI median wins"
+    header = "run bytes % bytes P@10 R@1000 AP nDCG@10 DFI"
     lines = result.stdout.splitlines()
     assert lines[3].split() == header.split()
     assert [line.split()[0] for line in lines[5:14]] == list(DEFAULT_VARIANTS)

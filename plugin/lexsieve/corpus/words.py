@@ -1,5 +1,6 @@
 """A shard's words without the marks between them, for the stages that count words and phrases."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,6 +21,7 @@ from lexsieve.tagging.tagset import BEGINS_PHRASE, IN_PHRASE, TAGS, WORD_CLASSES
 LONGEST_GROUP = 3
 HASHED_BYTES = 16  # a spelling's hash covers its first eight bytes and its last eight
 IS_NOUN, IS_ADJECTIVE = (np.isin(TAGS, WORD_CLASSES[name]) for name in ("N", "JJ"))
+ELISION = re.compile(r"^[a-z]{1,5}'(?=[aeiouyhàâéèêîôœ]\w)")  # as in l'école and dell'arte
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,13 @@ class Words:
     def stemmed(self) -> "Words":
         """The same words, with English stems as their types."""
         return replace(self, types=Stemmer.Stemmer("english", 0).stemWords(self.types))
+
+    def stemmed_in(self, language: str) -> "Words":
+        """Give the same words with their stems in a language. One without a stemmer gets English's."""
+        if language == "en" or language not in Stemmer.algorithms(aliases=True):
+            return self.stemmed
+        bare = [ELISION.sub("", each) for each in self.types]
+        return replace(self, types=Stemmer.Stemmer(language, 0).stemWords(bare))
 
     @cached_property
     def type_keys(self) -> Array:

@@ -80,7 +80,8 @@ class Unit(NamedTuple):
     @property
     def is_counted(self) -> bool:
         """Whether it is a unit of the kinds that models learn. Any other is matched as a pattern."""
-        return bool(PLAIN_WORDS.fullmatch(self.phrase)) and not self._is_long
+        has_hyphen = self.mark == PLAIN and "-" in self.phrase  # which a text may typeset otherwise
+        return bool(PLAIN_WORDS.fullmatch(self.phrase)) and not (self._is_long or has_hyphen)
 
     @property
     def fault(self) -> str | None:

@@ -12,6 +12,7 @@ from lexsieve.core.progress import log, progress
 from lexsieve.core.workers import threads
 from lexsieve.data.vocabulary import Vocabulary
 from lexsieve.descriptors.calibration import MIN_DOCUMENTS, NO_UNIT
+from lexsieve.descriptors.evidence import FUNCTION_WORDS
 from lexsieve.descriptors.features.counts import Counts
 from lexsieve.descriptors.features.encoder import Encoder
 from lexsieve.descriptors.features.label_matcher import LabelMatcher
@@ -25,7 +26,7 @@ from lexsieve.descriptors.models.single_term import SingleTerm, conditions
 from lexsieve.descriptors.policy import Policy
 from lexsieve.descriptors.settings import Recipe
 from lexsieve.descriptors.sparse import Matrix, column_counts, masked, top_indices
-from lexsieve.descriptors.term_bank import IN_TITLE, Rule
+from lexsieve.descriptors.term_bank import IN_TITLE, Rule, Unit
 from lexsieve.descriptors.training_set import TrainingSet
 from lexsieve.tagging.tagger import BUILT_IN, TOKENS_ONLY
 
@@ -151,7 +152,7 @@ class Trainer:
         to_match = self._label_texts if self._scorer_class.MATCHES_LABELS else []
         with threads(workers) as pool:
             units = Units.fit(_unit_kind(self._recipe), shards, selection, pool.map)
-            encoder = Encoder(units, LabelMatcher.of(to_match))
+            encoder = Encoder(units, LabelMatcher.of(to_match, self._vocabulary.language))
             return encoder, Counts.stacked(list(pool.map(encoder.transform, shards)))
 
     def _readable_rules(self, table: pl.DataFrame) -> list[Rule]:
@@ -175,7 +176,7 @@ class Trainer:
                 held_out_precision=row["held_out_right"] / matches if matches else None,
             )
             rules.append(rule)
-        return rules
+        return [rule for rule in rules if not any(map(_has_loose_end, rule.units))]
 
 
 def _descriptor_names(training_set: TrainingSet, vocabulary: Vocabulary) -> list[str]:
@@ -198,6 +199,12 @@ def _telling_rules(model: SingleTerm, labels: Matrix) -> pl.DataFrame:
     score, support = table["score"].to_numpy(), table["support"].to_numpy()
     chance = bdtrc(np.rint(score * support).astype(int) - 1, support, base_rate)
     return table.filter((score >= base_rate + MIN_LIFT) & (chance < MAX_CHANCE))
+
+
+def _has_loose_end(unit: str) -> bool:
+    """Tell whether a unit starts or ends with a function word, as "were normal" does."""
+    words = Unit.of(unit).phrase.split()
+    return not FUNCTION_WORDS.isdisjoint([words[0], words[-1]])
 
 
 def _fit_term_bank(examples: Examples) -> SingleTerm:

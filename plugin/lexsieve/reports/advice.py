@@ -7,12 +7,13 @@ from lexsieve.reports.tables import p_text
 
 def advice(comparison: Comparison, verdict: Verdict) -> str:
     has_sizes = comparison.runs[verdict.baseline].size
-    choice = [_choice(comparison, verdict), _of_the_whole(comparison, verdict)] if has_sizes else []
+    choice = [_choice(comparison, verdict), of_the_whole(comparison, verdict)] if has_sizes else []
     sentences = [*choice, _costs(comparison, verdict), _best(comparison, verdict)]
     open_cases = [
         f"{run} (about {count:,} topics would)" if count else run
         for run, count in verdict.topics_needed.items()
-        if not has_sizes or _share(comparison, run) < _share(comparison, verdict.smallest)
+        if not has_sizes
+        or share_of_baseline(comparison, run) < share_of_baseline(comparison, verdict.smallest)
     ]
     if open_cases:
         topics = len(comparison.topics)
@@ -28,12 +29,12 @@ def _choice(comparison: Comparison, verdict: Verdict) -> str:
     else:
         saving = (
             f"{verdict.smallest} is shown to be {bound}, but saves only "
-            f"{1 - _share(comparison, verdict.smallest):.1%} of the index bytes, and a change is "
+            f"{1 - share_of_baseline(comparison, verdict.smallest):.1%} of the index bytes, and a change is "
             f"worth making from {100 * decision.min_saving:g}%."
         )
     if choice == baseline:
         return f"Verdict: keep {baseline}. {saving}"
-    share, whole = _share(comparison, choice), comparison.sized_by(baseline)
+    share, whole = share_of_baseline(comparison, choice), comparison.sized_by(baseline)
     ship = f"Verdict: ship {choice}. It has {share:.0%} of {whole}'s index bytes"
     difference = _difference(comparison, choice)
     if is_shown_better(comparison, choice):
@@ -52,22 +53,22 @@ def _best(comparison: Comparison, verdict: Verdict) -> str:
     return f"{best} has the best {measure} ({_difference(comparison, best)}){doubt}."
 
 
-def _share(comparison: Comparison, run: str) -> float:
-    """The run's index bytes as a share of its baseline's."""
+def share_of_baseline(comparison: Comparison, run: str) -> float:
+    """Give the run's index bytes as a share of its baseline's."""
     whole = comparison.index_bytes(comparison.baseline(run))
     return comparison.index_bytes(run) / whole if whole else 1
 
 
-def _of_the_whole(comparison: Comparison, verdict: Verdict) -> str:
+def of_the_whole(comparison: Comparison, verdict: Verdict) -> str:
     """Say what a saving comes to in an index that also stores its text."""
     whole = comparison.runs[comparison.sized_by(verdict.baseline)].size
-    if not whole or _share(comparison, verdict.choice) >= 1:
+    if not whole or share_of_baseline(comparison, verdict.choice) >= 1:
         return ""
     if not whole.text_bytes or whole.stored_bytes is not None:
         return "The bytes are those of the whole index, with its stored text."
     saving = whole.index_bytes - comparison.index_bytes(verdict.choice)
     share = saving / (whole.index_bytes + whole.text_bytes)
-    return f"With the text stored too, uncompressed, the saving would be {share:.0%} of the whole."
+    return f"If the index also stored the text, uncompressed, the saving would be {share:.0%} of the whole."
 
 
 def _costs(comparison: Comparison, verdict: Verdict) -> str:

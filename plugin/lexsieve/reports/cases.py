@@ -1,72 +1,108 @@
-"""The cases that the page shows in detail, and the plain data that explains them."""
+"""The cases that the page shows in detail: a run on a topic, with the documents that explain it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from ir_measures import Measure
 
 from lexsieve.evaluation.comparison import Comparison
+from lexsieve.evaluation.decision import USUAL_DEPTH
 from lexsieve.evaluation.measures import direction
 
-MOST_CASES = 2500  # pairs of run and topic, which bounds the page's size
+# These bound the page's size.
+MOST_CASES, MOST_LOST, MOST_VALUES = 5000, 10_000, 500_000
+COUNTING = ("P", "R", "Success", "Kept", "SetP", "SetR", "NumRet")  # to these, order is nothing
 
 
 class Case(NamedTuple):
-    """A run on a topic, with the relevant document that moved most from the baseline's ranking."""
+    """A run on a topic. For each of the page's measures, `moved` has the document behind its change."""
 
     run: str
     number: int
-    moved: str | None
-    before: int | None
-    after: int | None
+    moved: list[str | None]
 
 
-class WeightedText(NamedTuple):
-    lengths: list[int]  # in characters, of the text between words and of words, in turn
-    tenths: list[int]  # each word's weight
-    dropped: list[int]  # the numbers of the words that are not indexed
-
-
-@dataclass
-class Evidence:
-    """What the documents add to the page, where they are at hand. Keys are document ids."""
-
-    titles: dict[str, str] = field(default_factory=dict)
-    texts: dict[str, str] = field(default_factory=dict)
-    # By run: lengths in characters, of kept text and dropped text in turn.
-    dropped: dict[str, dict[str, list[int]]] = field(default_factory=dict)
-    weights: dict[str, dict[str, WeightedText]] = field(default_factory=dict)  # by weighted run
-    # By topic number: the document's words, in lower case, that match the query's.
-    matches: dict[int, dict[str, list[str]]] = field(default_factory=dict)
+def page_measures(comparison: Comparison) -> list[Measure]:
+    """List the measures that the page can show by topic, with the deciding one first."""
+    decision = comparison.decision
+    affordable = MOST_VALUES // max(len(comparison.runs) * len(comparison.topics), 1)
+    return list(dict.fromkeys([decision.deciding, *decision.shown]))[: max(affordable, 1)]
 
 
 def cases_of(comparison: Comparison) -> list[Case]:
-    """Every topic of every run, or where that is too many, each run's worst."""
-    measure = comparison.decision.deciding
-    runs = list(comparison.changes(measure))
-    cases = []
-    for run in runs:
-        gains = comparison.differences(run, measure) * direction(measure)
-        before, after = (
-            comparison.runs[name].relevant.drop("grade") for name in (comparison.baseline(run), run)
+    """Take every topic of every run or, where that is too many, the lost and the worst of each.
+
+    Controls get only the room that the variants leave.
+    """
+    measures = page_measures(comparison)
+    compared = list(comparison.changes(measures[0]))
+    cases: list[Case] = []
+    for are_controls in (False, True):
+        runs = [run for run in compared if (run in comparison.control_runs) == are_controls]
+        each, lost_each = (
+            room // max(len(runs), 1)
+            for room in (max(MOST_CASES - len(cases), 0), 0 if are_controls else MOST_LOST)
         )
-        pairs = before.join(after, ["number", "doc"], "full", coalesce=True, suffix="_after")
-        rise = (1 / pl.col("rank_after")).fill_null(0) - (1 / pl.col("rank")).fill_null(0)
-        # Where a topic got worse, the document that fell explains it, even if another rose further.
-        sign = pl.Series(np.where(gains > 0, 1, -1)[pairs["number"].to_numpy()])
-        moves = pairs.with_columns(move=rise * sign).filter(pl.col("move") != 0).sort("move", "doc")
-        moved = {
-            number: move
-            for number, *move in moves.select("number", "doc", "rank", "rank_after").iter_rows()
-        }
-        for number in np.argsort(gains, kind="stable")[: max(MOST_CASES // len(runs), 1)].tolist():
-            cases.append(Case(run, number, *moved.get(number, (None, None, None))))
+        for run in runs:
+            lost = np.flatnonzero(np.isin(comparison.topics, comparison.lost(run)))[:lost_each]
+            numbers = np.union1d(_worst_first(comparison, run, measures)[:each], lost).tolist()
+            moved = _moved(comparison, run, measures, numbers)
+            cases += [Case(run, number, [own.get(number) for own in moved]) for number in numbers]
     return cases
 
 
+def _gains(comparison: Comparison, run: str, measure: Measure) -> np.ndarray:
+    return np.nan_to_num(comparison.differences(run, measure) * direction(measure))
+
+
+def _worst_first(comparison: Comparison, run: str, measures: Sequence[Measure]) -> np.ndarray:
+    """Order the topics by the worst place that any measure gives them. Among losses, traffic counts."""
+    traffic = 1 if comparison.weights is None else comparison.weights
+    gains = np.array([_gains(comparison, run, measure) for measure in measures])
+    by_loss = np.argsort(np.where(gains == 0, np.inf, np.where(gains < 0, gains * traffic, 0)))
+    places = np.where(gains == 0, gains.shape[1], np.argsort(by_loss))
+    return np.argsort(places.min(axis=0), kind="stable")
+
+
+def _moved(
+    comparison: Comparison, run: str, measures: Sequence[Measure], numbers: list[int]
+) -> list[dict[int, str]]:
+    """Find, for each measure and topic, the relevant document that did most to change its value."""
+    before, after = (
+        comparison.runs[name].relevant.filter(pl.col("number").is_in(numbers))
+        for name in (comparison.baseline(run), run)
+    )
+    pairs = before.join(after, ["number", "doc", "grade"], "full", coalesce=True, suffix="_after")
+    pairs = pairs.filter(pl.col("rank").ne_missing(pl.col("rank_after")))
+    topics, documents = pairs["number"].to_numpy(), pairs["doc"].to_list()
+    grades = pairs["grade"].to_numpy()
+    old, new = (
+        np.nan_to_num(pairs[name].cast(float), nan=np.inf) for name in ("rank", "rank_after")
+    )
+    alphabetical, found = pairs["doc"].rank("dense").to_numpy(), []
+    for measure in measures:
+        # Where a topic got worse, the document that fell explains it, even if another rose further.
+        sign = np.where(_gains(comparison, run, measure) > 0, 1, -1)[topics]
+        rise = _worth(measure, new, grades) - _worth(measure, old, grades)
+        order = np.lexsort((alphabetical, sign * (1 / new - 1 / old), sign * rise))
+        found.append({int(topics[row]): documents[row] for row in order.tolist()})  # the last stays
+    return found
+
+
+def _worth(measure: Measure, ranks: np.ndarray, grades: np.ndarray) -> np.ndarray:
+    """Say what relevant documents add to a measure at these ranks. A missed one's is infinite."""
+    if measure.NAME == "DFI":
+        return -np.minimum(ranks, measure.params.get("cutoff", USUAL_DEPTH) + 1)
+    is_seen = ranks < measure.params.get("cutoff", np.inf) + 1
+    if measure.NAME in COUNTING:
+        return is_seen.astype(float)
+    return is_seen * (grades / np.log2(ranks + 1) if measure.NAME == "nDCG" else 1 / ranks)
+
+
 def rankings_of(comparison: Comparison, cases: list[Case]) -> dict[str, pl.DataFrame]:
-    """The top tens that those cases show."""
+    """Give the top tens that those cases show."""
     numbers: dict[str, set[int]] = {run: set() for run in comparison.runs}
     for case in cases:
         numbers[case.run].add(case.number)

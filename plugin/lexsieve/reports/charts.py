@@ -1,4 +1,4 @@
-"""The charts, for the page and for papers."""
+"""The charts as files, for papers."""
 
 import io
 import warnings

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import Stemmer
@@ -14,12 +16,50 @@ from lexsieve.corpus.language import COMMON_ENGLISH
 from lexsieve.corpus.shard import TaggedShard
 from lexsieve.data.ids import trec_id
 from lexsieve.evaluation.comparison import Comparison
-from lexsieve.reports.cases import Case, Evidence, WeightedText, rankings_of
+from lexsieve.reports.cases import Case, rankings_of
 from lexsieve.rewriting.rewriter import Rewriter
 from lexsieve.rewriting.rewritten import Rewritten, WordWeights
 
-TITLE_LENGTH, LONGEST_TEXT, ALL_TEXTS = 110, 20_000, 1_500_000
+TITLE_LENGTH, LONGEST_TEXT, ALL_TEXTS, SHORTEST_TEXT = 110, 20_000, 1_200_000, 300
 WORD = re.compile(r"[^\W_]+")
+# A sentence of 10 to 22 words. Those with an adverb leave no variant empty.
+SENTENCE = re.compile(r"(?<=[.!?] )(?:[^\s.]+ ){9,21}[^\s.]+ ?\.")
+ADVERB = re.compile(r"[a-z]{4}ly\b")
+SAMPLE_START = re.compile(r"\s*(?:\S+\s*){0,20}")
+
+
+class Marks(NamedTuple):
+    """What a variant does to a text.
+
+    Attributes:
+        lengths: In characters, of plain text and of marked text in turn.
+        tenths: The weight of each marked word. Without weights, all marked text is dropped.
+        dropped: The numbers of the weighted words that are not indexed.
+    """
+
+    lengths: list[int]
+    tenths: list[int] | None = None
+    dropped: list[int] | None = None
+
+
+class Sample(NamedTuple):
+    """The characters of a document that show what each variant does."""
+
+    document: str
+    start: int
+    end: int
+
+
+@dataclass
+class Evidence:
+    """What the documents add to the page, where they are at hand. Keys are document ids."""
+
+    titles: dict[str, str] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)
+    marks: dict[str, dict[str, Marks]] = field(default_factory=dict)  # by variant
+    # By topic number: the document's words, in lower case, that match the query's.
+    matches: dict[int, dict[str, list[str]]] = field(default_factory=dict)
+    sample: Sample | None = None
 
 
 class _Gatherer:
@@ -28,12 +68,13 @@ class _Gatherer:
         self._comparison = comparison
         self.cases: dict[str, list[Case]] = {}
         for case in cases:
-            if case.moved:
-                self.cases.setdefault(case.moved, []).append(case)
+            for moved in filter(None, dict.fromkeys(case.moved)):
+                self.cases.setdefault(moved, []).append(case)
         self.wanted = set(self.cases).union(
             *(top["doc"] for top in rankings_of(comparison, cases).values())
         )
-        self._length = min(LONGEST_TEXT, ALL_TEXTS // max(len(self.cases), 1))
+        share = ALL_TEXTS // max(len(self.cases), 1)
+        self._length = int(np.clip(share, SHORTEST_TEXT, LONGEST_TEXT))
         self._stem = Stemmer.Stemmer("porter").stemWords
 
     def add(self, name: str, texts: Iterable[str]) -> None:
@@ -52,6 +93,19 @@ class _Gatherer:
             matching = [word for word, stem in zip(words, stems, strict=True) if stem in asked]
             self.evidence.matches.setdefault(number, {})[name] = matching
 
+    def choose_sample(self, documents: Mapping[str, Iterable[str]]) -> None:
+        """Take a sentence from these documents, or else the first words of one."""
+        texts = {name: _cut(" ".join(own), self._length) for name, own in documents.items()}
+        options = []
+        for name, text in texts.items():
+            options += [(name, each) for each in SENTENCE.finditer(text.replace("\n", " "))]
+            if options and any(ADVERB.search(each[0]) for _, each in options[-10:]):
+                break
+        options.sort(key=lambda option: not ADVERB.search(option[1][0]))
+        name, found = options[0] if options else (min(texts), SAMPLE_START.match(texts[min(texts)]))
+        assert found
+        self.evidence.texts[name], self.evidence.sample = texts[name], Sample(name, *found.span())
+
 
 def gather_evidence(
     comparison: Comparison,
@@ -62,21 +116,34 @@ def gather_evidence(
     """Find the cases' documents in a corpus, and what the Rewriter of each run dropped from them."""
     gatherer = _Gatherer(comparison, cases)
     evidence = gatherer.evidence
+    variants = {str(each.expression): each for each in rewriters.values()}
+    contenders = {
+        str(rewriters[run].expression) for run in set(rewriters) - comparison.control_runs
+    }
     for shard in corpus.shards_with(gatherer.wanted) if corpus else ():
         texts = shard.by_document(shard.field_texts())
+        ids = enumerate(map(trec_id, shard.catalogue.ids))
+        places = {name: place for place, name in ids if name in gatherer.wanted}
+        if places and variants and not evidence.sample:
+            gatherer.choose_sample({name: texts[place] for name, place in places.items()})
         rewritten: dict[str, Array | WordWeights] = {}
-        for place, name in enumerate(map(trec_id, shard.catalogue.ids)):
-            if name not in gatherer.wanted:
-                continue
+        for name, place in places.items():
             gatherer.add(name, texts[place])
-            for run in {case.run for case in gatherer.cases.get(name, ())} & set(rewriters):
-                if run not in rewritten:
-                    rewritten[run] = _marks(rewriters[run].transform_shard(shard))
-                marks, span = rewritten[run], _span(shard, place, len(evidence.texts[name]))
-                if isinstance(marks, WordWeights):
-                    evidence.weights.setdefault(run, {})[name] = _weighted(shard, span, marks)
-                else:
-                    evidence.dropped.setdefault(run, {})[name] = _lengths(shard, span, marks)
+            if name not in evidence.texts:
+                continue
+            runs = {case.run for case in gatherer.cases.get(name, ())} & set(rewriters)
+            shown = contenders | {str(rewriters[run].expression) for run in runs}
+            is_sample = evidence.sample and name == evidence.sample.document
+            span = _span(shard, place, len(evidence.texts[name]))
+            for variant in (each for each in variants if is_sample or each in shown):
+                if variant not in rewritten:
+                    rewritten[variant] = _marks(variants[variant].transform_shard(shard))
+                marks = rewritten[variant]
+                evidence.marks.setdefault(variant, {})[name] = (
+                    _weighted(shard, span, marks)
+                    if isinstance(marks, WordWeights)
+                    else Marks(_lengths(shard, span, marks))
+                )
     return evidence
 
 
@@ -113,13 +180,13 @@ def _lengths(shard: TaggedShard, span: tuple[int, int], edges: Array) -> list[in
     return [len(shard.text[a:b].decode(errors="ignore")) for a, b in pairwise(offsets)]
 
 
-def _weighted(shard: TaggedShard, span: tuple[int, int], words: WordWeights) -> WeightedText:
+def _weighted(shard: TaggedShard, span: tuple[int, int], words: WordWeights) -> Marks:
     start, end = span
     own = slice(np.searchsorted(words.starts, start), np.searchsorted(words.ends, end, "right"))
     edges = np.stack([words.starts[own], words.ends[own]], axis=1).ravel()
     tenths = np.rint(10 * words.weights[own]).astype(int)
     dropped = np.flatnonzero(~words.kept[own])
-    return WeightedText(_lengths(shard, span, edges), tenths.tolist(), dropped.tolist())
+    return Marks(_lengths(shard, span, edges), tenths.tolist(), dropped.tolist())
 
 
 def _cut(text: str, length: int) -> str:

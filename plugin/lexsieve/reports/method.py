@@ -36,19 +36,19 @@ def caption(comparison: Comparison, measure: Measure | None = None) -> str:
     weighted = [_variant(name) for name, run in comparison.runs.items() if run.is_weighted]
     sentences = [*opening, *_conditions(comparison), *_rankings(comparison)]
     if weighted:
-        sentences.append(f"Stored weights score the terms of {_listed(weighted)}.")
+        sentences.append(f"Stored weights score the terms of {listed(weighted)}.")
     sentences += _sizes(comparison)
     if any(comparison.families.values()):
         shown = [measure] if measure else comparison.decision.shown
         plain = [str(each) for each in shown if rewards_returning_less(each)]
         exception = (
-            f", except for {_listed(plain)}, which can reward returning less" if plain else ""
+            f", except for {listed(plain)}, which can reward returning less" if plain else ""
         )
         sentences += [f"Bold is best{exception}.", MARKS, method(comparison)]
     if fitted := [name for name, part in comparison.collections.items() if part.is_fitted]:
-        learnt = _listed(weighted) if weighted else "the tuned runs"
+        learnt = listed(weighted) if weighted else "the tuned runs"
         sentences.append(
-            f"The scores of {learnt} are optimistic on {_listed(fitted)}, whose topics were learnt from."
+            f"The scores of {learnt} are optimistic on {listed(fitted)}, whose topics were learnt from."
         )
     elif not comparison.collections:
         sentences.append(comparison.note)
@@ -80,7 +80,7 @@ def _conditions(comparison: Comparison) -> list[str]:
         if part.decision.min_grade != 1:
             sentences.append(f"A grade of {part.decision.min_grade:g} or more is relevant{where}.")
     if comparison.differing:
-        settings = _listed(name.replace("_", " ") for name in comparison.differing)
+        settings = listed(name.replace("_", " ") for name in comparison.differing)
         sentences.append(f"The collections differ in their {settings}.")
     if decision.depth not in (None, USUAL_DEPTH):
         sentences.append(f"Runs stop at {decision.depth:,} hits.")
@@ -99,7 +99,7 @@ def _rankings(comparison: Comparison) -> list[str]:
     clauses = []
     for engine, models in scorings.items():
         names = [min(own) if len(own) == 1 else model for model, own in models.items()]
-        clauses.append(f"{ENGINE_NAMES.get(engine, engine)}'s {_listed(names)}")
+        clauses.append(f"{ENGINE_NAMES.get(engine, engine)}'s {listed(names)}")
     return [f"Ranked by {'; '.join(clauses)}."] if clauses else []
 
 
@@ -128,7 +128,7 @@ def _sizes(comparison: Comparison) -> list[str]:
             sizes = (part.runs[name].size for name in names)
             if most := max((size.includes or "" for size in sizes if size), key=len, default=""):
                 groups[most].append(group)
-    clauses = [f"{what} under {_listed(own)}" if any(own) else what for what, own in groups.items()]
+    clauses = [f"{what} under {listed(own)}" if any(own) else what for what, own in groups.items()]
     return [f"Index bytes include {'; '.join(clauses)}."] if clauses else []
 
 
@@ -137,10 +137,10 @@ def gaps(comparison: Comparison) -> list[str]:
     names: dict[str, list[str]] = defaultdict(list)
     for name, why in comparison.not_run.items():
         names[why].append(_in_any_collection(comparison, name))
-    sentences = [f"{_listed(own)} cannot run: {why}." for why, own in names.items()]
+    sentences = [f"{listed(own)} cannot run: {why}." for why, own in names.items()]
     if comparison.failed:
         sentences.append(
-            f"The study failed on {_listed(comparison.failed)}, which the table leaves out."
+            f"The study failed on {listed(comparison.failed)}, which the table leaves out."
         )
     return sentences
 
@@ -149,7 +149,7 @@ def _in_any_collection(comparison: Comparison, run: str) -> str:
     return run.partition("/")[2] if comparison.collections else run
 
 
-def _listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str]) -> str:
     *others, last = dict.fromkeys(names)
     return f"{', '.join(others)} and {last}" if others else last
 

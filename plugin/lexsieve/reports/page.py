@@ -1,79 +1,110 @@
 """report.html: one file that works offline."""
 
+import base64
+import gzip
 from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
 import jinja2
 import msgspec
-from markupsafe import Markup
 
 from lexsieve.data.size import IndexSize
 from lexsieve.evaluation.comparison import Comparison
-from lexsieve.evaluation.measures import direction
 from lexsieve.reports.across import across_tables
-from lexsieve.reports.cases import Case, Evidence, rankings_of
+from lexsieve.reports.cases import Case
+from lexsieve.reports.decision import cards, gate_cards
+from lexsieve.reports.evidence import Evidence
+from lexsieve.reports.glossary import meanings
 from lexsieve.reports.method import MARKS, method, scope
+from lexsieve.reports.page_data import overview_data, report_data
 from lexsieve.reports.sentences import conclusions
 from lexsieve.reports.summary import summary_table
 from lexsieve.reports.tables import Table, changes_table
+from lexsieve.reports.variant_words import variant_meaning
+from lexsieve.rewriting.expression import Variant
 
-QUERIES_LISTED = 200
+QUERIES_LISTED = 1000
+COMPRESSION = 4  # higher levels take twice as long, and save a twentieth
 
 
 def to_html(
     comparison: Comparison,
     cases: list[Case],
     evidence: Evidence,
-    charts: Mapping[str, bytes],
+    variants: Mapping[str, Variant],
     settings: str,
     versions: Mapping[str, str],
 ) -> str:
-    data = msgspec.json.encode(_data(comparison, cases, evidence)).decode()
+    """Write the page of one collection. `variants` has that of each run, where a study made them."""
+    names = {run: str(variant) for run, variant in variants.items()}
+    without_hits = {
+        run: [(topic, comparison.queries_of(run).get(topic, "")) for topic in topics]
+        for run in comparison.runs
+        if run not in comparison.control_runs and (topics := comparison.without_hits(run))
+    }
     return _page(
         "report.html",
         comparison,
-        charts,
+        report_data(comparison, cases, evidence, names),
+        variants,
+        cards=cards(comparison, {run: variant_meaning(each) for run, each in variants.items()}),
         summary=summary_table(comparison),
         changes=changes_table(comparison),
         coverage=_coverage(comparison),
-        without_hits={
-            run: [
-                (topic, comparison.queries_of(run).get(topic, ""))
-                for topic in topics[:QUERIES_LISTED]
-            ]
-            for run in comparison.runs
-            if (topics := comparison.without_hits(run))
-        },
+        without_hits=without_hits,
+        most_listed=QUERIES_LISTED,
         settings=settings,
         versions=versions,
-        data=Markup(data.replace("<", "\\u003c")),  # so that no text can end the script element
     )
 
 
-def overview_html(comparison: Comparison, charts: Mapping[str, bytes]) -> str:
+def overview_html(comparison: Comparison, variants: Mapping[str, Variant]) -> str:
     """Write the page of several collections, which links to the report of each."""
-    tables = across_tables(comparison)
+    data, tables = overview_data(comparison), across_tables(comparison)
     return _page(
-        "overview.html", comparison, charts, tables=tables, collections=comparison.collections
+        "overview.html", comparison, data, variants, tables=tables, cards=gate_cards(comparison)
     )
 
 
-def _page(template: str, comparison: Comparison, charts: Mapping[str, bytes], **parts: Any) -> str:
+def _page(
+    template: str,
+    comparison: Comparison,
+    data: Any,
+    variants: Mapping[str, Variant],
+    **parts: Any,
+) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("lexsieve.reports"), autoescape=True
     )
+    controls = {each.rpartition("/")[2] for each in comparison.control_runs}
     return environment.get_template(template).render(
+        comparison=comparison,
+        variants={str(each): variant_meaning(each) for each in variants.values()},
+        controls=controls,
         conclusions=conclusions(comparison),
+        meanings=meanings(comparison.decision.computed),
         scope=scope(comparison),
         marks=MARKS,
         method=method(comparison),
-        charts={
-            name: Markup(svg[svg.index(b"<svg") :].decode())
-            for name, svg in charts.items()
-            if name.endswith(".svg")
-        },
+        data=_packed(msgspec.json.encode(data)),
+        plotly=_plotly(),
         **parts,
     )
+
+
+def _packed(content: bytes) -> str:
+    """Compress what the page's script unpacks. No user's text can then be taken for markup."""
+    return base64.b64encode(gzip.compress(content, COMPRESSION, mtime=0)).decode()
+
+
+@cache
+def _plotly() -> str:
+    """Give the charting library, without the cost of importing its Python package."""
+    script = distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
+    return _packed(Path(str(script)).read_bytes())
 
 
 def _coverage(comparison: Comparison) -> Table:
@@ -82,54 +113,10 @@ def _coverage(comparison: Comparison) -> Table:
         + ([_count(run.size, "empty"), _count(run.size, "postings")] if run.size else [])
         for name, run in comparison.runs.items()
     ]
-    headers = [
-        "run",
-        "unjudged in the top ten",
-        "queries with no hits",
-        "empty documents",
-        "postings",
-    ]
-    if not comparison.decision.judged:
-        headers[1] = "new in the top ten"
+    unknown = "unjudged in the top ten" if comparison.decision.judged else "new in the top ten"
+    headers = ["run", unknown, "queries with no hits", "empty documents", "postings"]
     return Table.of_text(headers[: len(rows[0])], rows)
 
 
 def _count(size: IndexSize, field: str) -> str:
     return f"{size.known()[field]:,}" if field in size.known() else ""
-
-
-def _data(comparison: Comparison, cases: list[Case], evidence: Evidence) -> dict[str, Any]:
-    """What the page's script reads. Maps keyed by users' text travel as lists of pairs."""
-    decision = comparison.decision
-    measures = list(dict.fromkeys([decision.deciding, *decision.shown]))
-    if len(comparison.runs) * len(comparison.topics) * len(measures) > 250_000:
-        measures = measures[:1]
-    rankings = rankings_of(comparison, cases)
-    moves: dict[str, dict[int, Any]] = {run: {} for run in comparison.runs}
-    for run, number, *move in cases:
-        moves[run][number] = move
-    return {
-        "judged": decision.judged,
-        "min_grade": decision.min_grade,
-        "topics": comparison.topics,
-        "queries": [comparison.queries.get(topic, "") for topic in comparison.topics],
-        "measures": [
-            {"name": str(measure), "direction": direction(measure)} for measure in measures
-        ],
-        "runs": [
-            {
-                "name": name,
-                "baseline": comparison.baseline(name),
-                "queries": list(run.queries.values()) if run.queries else None,
-                "values": [run.values[measure].round(4).tolist() for measure in measures],
-                "tops": rankings[name].select("number", "doc", "grade").rows_by_key("number"),
-                "moves": moves[name],
-                "dropped": list(evidence.dropped.get(name, {}).items()),
-                "weights": list(evidence.weights.get(name, {}).items()),
-            }
-            for name, run in comparison.runs.items()
-        ],
-        "titles": list(evidence.titles.items()),
-        "texts": list(evidence.texts.items()),
-        "matches": {number: list(words.items()) for number, words in evidence.matches.items()},
-    }

@@ -1,10 +1,11 @@
 """What a Comparison means, in words."""
 
 from collections import defaultdict
+from statistics import fmean
 
 from lexsieve.core.errors import some
 from lexsieve.evaluation.across import effects
-from lexsieve.evaluation.comparison import Agreement, Comparison
+from lexsieve.evaluation.comparison import Agreement, Comparison, Control
 from lexsieve.evaluation.gate import Drop
 from lexsieve.evaluation.measures import direction
 from lexsieve.evaluation.verdict import is_underjudged, verdicts
@@ -103,12 +104,19 @@ def _controlled(comparison: Comparison, run: str) -> str:
         spread = (
             f", {min(means):.4f} to {max(means):.4f} over {len(means)} seeds" if means[1:] else ""
         )
+        size = _bytes_of(comparison, control, run)
         clauses.append(
             f"{side if change.significant else 'not shown to differ from'} {control.meaning} "
-            f"({sum(means) / len(means):.4f}{spread}; p = {p_text(change.p_corrected)})"
+            f"({sum(means) / len(means):.4f}{spread}{size}; p = {p_text(change.p_corrected)})"
         )
     own = comparison.mean(run, measure)
     return f"{run} has {measure} {own:.4f}. It is {', and '.join(clauses)}."
+
+
+def _bytes_of(comparison: Comparison, control: Control, run: str) -> str:
+    """A control matches a run's postings, and its bytes can be far from that run's."""
+    own, mean = comparison.index_bytes(run), fmean(map(comparison.index_bytes, control.runs))
+    return f", in {mean / own:.0%} of {run}'s bytes" if own else ""
 
 
 def _agreement(comparison: Comparison) -> str:

@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from ir_measures import Measure
 
 from lexsieve.evaluation.comparison import Comparison
-from lexsieve.evaluation.measures import can_pick_winner, direction
+from lexsieve.evaluation.measures import can_pick_winner, direction, rewards_returning_less
 from lexsieve.reports.columns import (
     COSTS,
     COUNT,
     FIGURES,
     OF_CHANGE,
+    OF_TOPICS,
     Column,
     has_figure,
     mark_of,
     places_of,
 )
+from lexsieve.reports.glossary import BRIEFLY
 from lexsieve.reports.tables import Cell, Table, abbreviated, number, table_of_runs
 
 SIZES = ["words", "words%", "bytes", "bytes%", "postings-bytes", "stored-bytes"]
@@ -27,13 +29,12 @@ def summary_table(
     """Make the table of these columns, or of the usual ones. `narrow` abbreviates counts."""
     columns = columns or _usual_columns(comparison, narrow)
     measure, headers, cells = comparison.decision.deciding, [], []
-    for place, column in enumerate(columns):
+    for column in columns:
         if isinstance(column, Measure):
             measure = column
             header, own = str(column), mean_cells(comparison, column)
         elif column in FIGURES:
-            follows_its_count = place > 0 and column == f"{columns[place - 1]}%"
-            header = "%" if follows_its_count else FIGURES[column].header
+            header = FIGURES[column].header
             own = _figures(comparison, column, narrow)
         else:
             header, own = _details(comparison, column, measure)
@@ -45,17 +46,22 @@ def summary_table(
 
 
 def _usual_columns(comparison: Comparison, narrow: bool) -> list[Column]:
+    """Choose the columns for a user who has not. A `narrow` table has only the chief ones."""
+    decision = comparison.decision
     sizes, costs = (
         [name for name in own if has_figure(comparison, name)] for own in (SIZES, COSTS)
     )
+    if narrow:
+        measures = decision.named or [each for each in decision.shown if each.NAME in BRIEFLY]
+        # A measure that rewards returning less must stand beside the number of hits.
+        hits = ["hits"] if any(map(rewards_returning_less, measures)) else []
+        sizes = [name for name in sizes if not name.startswith("words")]
+        return [*sizes, *coverage_columns(comparison), *hits, *measures, *costs]
     columns: list[Column] = [*sizes, *coverage_columns(comparison), "hits"]
-    for measure in comparison.decision.shown:
+    for measure in decision.shown:
         columns.append(measure)
-        if measure.NAME == "DFI" and can_pick_winner(measure):
-            has_room = not (narrow and sizes)
-            columns += (
-                ["median", "best-alone", "best-shared"] if has_room else ["median", "best-alone"]
-            )
+        if measure.NAME == "DFI" and can_pick_winner(measure) and "median" not in columns:
+            columns += OF_TOPICS
     return [*columns, *costs]
 
 
@@ -85,10 +91,17 @@ def _details(comparison: Comparison, name: str, measure: Measure) -> tuple[str, 
         texts = {run: text_of(changes[run]) if run in changes else "" for run in runs}
     elif name == "median":
         places = places_of(measure, 4)
-        header, texts = name, {run: number(comparison.median(run, measure), places) for run in runs}
+        header = f"{measure.NAME} median"
+        texts = {run: number(comparison.median(run, measure), places) for run in runs}
     else:
-        header = "wins" if name == "best-alone" else "ties"
-        texts = {run: str(getattr(comparison.tally(run, measure), header)) for run in runs}
+        header, tallies = (
+            name.replace("-", " "),
+            {run: comparison.tally(run, measure) for run in runs},
+        )
+        texts = {
+            run: str(each.wins if name == "best-alone" else each.ties)
+            for run, each in tallies.items()
+        }
     return header, {run: Cell(text) for run, text in texts.items()}
 
 

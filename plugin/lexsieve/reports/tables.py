@@ -98,7 +98,18 @@ def size_table(comparison: Comparison) -> Table:
             row += [f"{own:,.{places}f}", f"{own / (whole or 1):.0%}"]
         rows.append(row)
     return Table.of_text(
-        ["run", "words a document", "%", "text MB", "%", "postings", "%", "index MB", "%"], rows
+        [
+            "run",
+            "words a document",
+            "% words",
+            "text MB",
+            "% text",
+            "postings",
+            "% postings",
+            "index MB",
+            "% index",
+        ],
+        rows,
     )
 
 

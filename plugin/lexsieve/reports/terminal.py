@@ -14,6 +14,7 @@ from rich.text import Text
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.reports.across import across_tables
 from lexsieve.reports.columns import Column
+from lexsieve.reports.glossary import key_line
 from lexsieve.reports.method import MARKS, method, scope
 from lexsieve.reports.sentences import conclusions
 from lexsieve.reports.summary import summary_table
@@ -31,7 +32,9 @@ def to_text(comparison: Comparison, by_topic: bool, columns: Sequence[Column]) -
             parts += [f"{measure} on each collection:", _with_arrows(table)]
         parts += [f"{MARKS} {method(comparison)}"] if any(comparison.families.values()) else []
     else:
-        parts.append(summary_table(comparison, columns, narrow=True))
+        parts.append(table := summary_table(comparison, columns, narrow=True))
+        measures = [each for each in comparison.decision.computed if str(each) in table.headers]
+        parts += filter(None, [key_line(measures)])
         if comparison.decision.judged and (changes := changes_table(comparison)).rows:
             parts += [method(comparison), changes]
     return lay_out(*parts, *conclusions(comparison))

@@ -18,6 +18,7 @@ from lexsieve.reports.charts import chart_files
 from lexsieve.reports.data import unjudged_csv
 from lexsieve.reports.evidence import gather_evidence
 from lexsieve.reports.page import overview_html, to_html
+from lexsieve.rewriting.parser import parse_variant
 
 
 def write_study_report(result: Result, pdf: bool) -> None:
@@ -38,7 +39,7 @@ def write_report(
     `to_repeat` tells the reader how to get it again. With a corpus the page shows documents, and with
     cells also what their variants dropped.
     """
-    charts = _write_charts(comparison, output, pdf)
+    _write_charts(comparison, output, pdf)
     unjudged = output.free_name(UNJUDGED)
     output.remove(lambda name, _: name.startswith(Path(UNJUDGED).stem) and name != unjudged)
     output.write(unjudged, unjudged_csv(comparison))
@@ -48,27 +49,27 @@ def write_report(
         )
 
     cases = cases_of(comparison)
-    evidence = gather_evidence(
-        comparison, cases, corpus, {cell.name: cell.rewriter for cell in cells}
-    )
-    output.write(
-        REPORT, to_html(comparison, cases, evidence, charts, to_repeat, _versions(corpus, cells))
-    )
+    rewriters = {cell.name: cell.rewriter for cell in cells}
+    evidence = gather_evidence(comparison, cases, corpus, rewriters)
+    variants = {run: rewriter.expression for run, rewriter in rewriters.items()}
+    versions = _versions(corpus, cells)
+    output.write(REPORT, to_html(comparison, cases, evidence, variants, to_repeat, versions))
     log.info("Report: %s", output.folder / REPORT)
 
 
 def write_overview(comparison: Comparison, output: Output, pdf: bool) -> None:
     """Write the page and the forest plot of several collections."""
-    output.write(REPORT, overview_html(comparison, _write_charts(comparison, output, pdf)))
+    _write_charts(comparison, output, pdf)
+    variants = {run: parse_variant(run.rpartition("/")[2]) for run in comparison.runs}
+    output.write(REPORT, overview_html(comparison, variants))
     log.info("Report on all collections: %s", output.folder / REPORT)
 
 
-def _write_charts(comparison: Comparison, output: Output, pdf: bool) -> dict[str, bytes]:
+def _write_charts(comparison: Comparison, output: Output, pdf: bool) -> None:
     charts = chart_files(comparison, ["svg", "pdf"] if pdf else ["svg"])
     for name, content in charts.items():
         output.write(f"charts/{name}", content)
     output.remove(lambda name, _: name.startswith("charts/") and Path(name).name not in charts)
-    return charts
 
 
 def _versions(corpus: Corpus | None, cells: Sequence[Cell]) -> dict[str, str]:

@@ -47,9 +47,13 @@ async def _reply_to(request: Request, error: Exception) -> Response:
             return error.reply()
         case HTTPException():
             return Problem(error.status_code, error.detail).reply(error.headers)
+        case RequestValidationError() if isinstance(error.body, bytes):
+            return Problem(
+                400, "Send JSON, with the header Content-Type: application/json."
+            ).reply()
         case RequestValidationError() | ValidationError():
             first, *_ = error.errors()
             return Problem(400, f"{'.'.join(map(str, first['loc']))}: {first['msg']}").reply()
         case WorkerError():
             return Problem(503, str(error)).reply()
-    return Problem(400, str(error)).reply()
+    return Problem(400, str(error).replace("--format ", "?format=")).reply()

@@ -53,6 +53,12 @@ def without_brackets(descriptor: str) -> str:
 def _language_of(concepts: dict[str, Concept], asked: str | None, source: Source) -> str:
     languages = {language for concept in concepts.values() for language in concept.labels}
     wanted = (asked or "en").lower()
+    if not asked and len(languages - {UNSTATED}) > 1 and wanted in languages:
+        log.warning(
+            "%s has labels in several languages, and the English ones are matched with the text. "
+            "If the documents are in another language, give --language.",
+            source.name,
+        )
     if not languages or languages & {wanted, UNSTATED}:
         return wanted
     if len(languages) > 1:

@@ -27,19 +27,21 @@ class LabelMatcher:
         stems: The keys of the stems that occur in some label, sorted.
         lengths: The number of words in each phrase.
         descriptors: Phrases by descriptors: a one where the phrase names the descriptor.
+        language: That of the stems.
     """
 
     keys: Array
     stems: Array
     lengths: Array
     descriptors: Matrix
+    language: str = "en"
 
     @classmethod
-    def of(cls, label_texts: Sequence[Sequence[str]]) -> Self:
+    def of(cls, label_texts: Sequence[Sequence[str]], language: str = "en") -> Self:
         """Build a matcher from the preferred and alternative labels of each descriptor."""
         texts = [QUALIFIER.sub("", text) for own in label_texts for text in own]
         descriptor_of = np.repeat(np.arange(len(label_texts)), [len(own) for own in label_texts])
-        words = words_of_texts(texts).stemmed
+        words = words_of_texts(texts).stemmed_in(language)
         lengths = np.bincount(words.document, minlength=words.documents)
         text_keys = np.zeros(words.documents, np.uint64)
         np.add.at(text_keys, words.document, words.type_keys[words.type])
@@ -52,14 +54,14 @@ class LabelMatcher:
         )
         keys, first_text, phrase_of = np.unique(text_keys, return_index=True, return_inverse=True)
         descriptors = matrix_of(phrase_of, descriptor_of, (len(keys), len(label_texts))).sign()
-        return cls(keys, np.unique(words.type_keys), lengths[first_text], descriptors)
+        return cls(keys, np.unique(words.type_keys), lengths[first_text], descriptors, language)
 
     def __len__(self) -> int:
         return len(self.keys)
 
     def find(self, words: Words) -> tuple[Occurrences, Array]:
         """Find the label matches among the words, and the number of each one's phrase."""
-        stem_of_type = words.stemmed.type_keys
+        stem_of_type = words.stemmed_in(self.language).type_keys
         type_is_in_a_label = self._stem_lookup(stem_of_type) != NOT_FOUND
         runs = words.runs(type_is_in_a_label[words.type], words.linked, LONGEST_PHRASE)
 

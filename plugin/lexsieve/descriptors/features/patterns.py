@@ -9,7 +9,8 @@ from lexsieve.core.spelling import one_spelling
 
 WORD = re.compile(r"\w+")
 PIECE = re.compile(r"\w+\*?|\s+|[^\w\s]")
-BETWEEN_WORDS = r"[\s-]+"
+HYPHEN = r"[-\u2010-\u2013]"
+BETWEEN_WORDS = rf"(?:\s|{HYPHEN})+"
 # What a librarian may mean by a unit, and it cannot do.
 FAULTS = {
     r"^\W*$": "has no word",
@@ -51,7 +52,9 @@ class Patterns:
 
 def _compiled(unit: str) -> re.Pattern[str]:
     pieces = [
-        piece for piece in PIECE.findall(re.sub(r"(?<=[\w*])-(?=\w)", " ", unit)) if piece.strip()
+        piece
+        for piece in PIECE.findall(re.sub(rf"(?<=[\w*]){HYPHEN}(?=\w)", " ", unit))
+        if piece.strip()
     ]
     words = [place for place, piece in enumerate(pieces) if WORD.match(piece)]
     parts = [_literal(pieces[0])]
