@@ -1,25 +1,88 @@
+"""The manual's examples run, its other commands use real options, and its links lead somewhere."""
+
+import contextlib
+import functools
+import io
+import os
 import re
 import shutil
+import sys
+from pathlib import Path
 
 import pytest
 
+from lexsieve.cli.app import execute
 from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted([*ROOT.glob("training/*.md"), *ROOT.glob("docs/*.md")])]
+# These examples need a server, so test_serve.py and test_walkthrough.py run them.
+RUN_ELSEWHERE = {("serve.md", "python"), ("search-teams.md", "sh")}
+FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"(?:^|\| ) *lexsieve ((?:descriptors )?\S+)([^|#\n]*)", re.MULTILINE)
+OPTION = re.compile(r"(?<![\w-])--?[a-z][a-z0-9-]*")
 
 
-def examples(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+def blocks(page, language):
+    return [code for kind, code in FENCED.findall(page.read_text()) if kind == language]
 
 
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_the_examples_run(here, page):
+def prose(page):
+    return FENCED.sub("", page.read_text())
+
+
+def pages_with(language):
+    return [p for p in PAGES if blocks(p, language) and (p.name, language) not in RUN_ELSEWHERE]
+
+
+def each(pages):
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+def anchors(page):
+    """The names that GitHub gives to a page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@functools.cache
+def options_of(command):
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        execute([*command.split(), "--help"])
+    text = output.getvalue()
+    assert f"Usage: lexsieve {command} " in text, f"lexsieve has no command {command!r}"
+    return {"--help", *OPTION.findall(text)}
+
+
+@pytest.fixture
+def checkout(here):
     for folder in ("indexes", "topics", "qrels"):
         shutil.copytree(ROOT / folder, here / folder)
-    here.python("\n".join(examples(page)))
+    return here
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@each(pages_with("python"))
+def test_the_python_examples_run(checkout, page):
+    checkout.python("\n".join(blocks(page, "python")))
+
+
+@each(pages_with("sh"))
+def test_the_shell_examples_run(checkout, page):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    checkout.command(["bash", "-exo", "pipefail", "-c", "".join(blocks(page, "sh"))], PATH=path)
+
+
+@each(PAGES)
+def test_commands_and_their_options_exist(page, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")  # so that --help cuts no option's name short
+    indented = re.findall(r"^    (.*\n)", prose(page), re.MULTILINE)
+    code = "".join([*indented, *blocks(page, "sh")]).replace("\\\n", " ")
+    for command, arguments in COMMAND.findall(code):
+        assert set(OPTION.findall(arguments)) - options_of(command) == set(), command
+
+
+@each(PAGES)
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-        assert (page.parent / target).exists(), target
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
