@@ -1,8 +1,6 @@
 """The manual's examples run, its other commands use real options, and its links lead somewhere."""
 
-import contextlib
 import functools
-import io
 import os
 import re
 import shutil
@@ -11,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from lexsieve.cli.app import execute
+from lexsieve.cli.app import make_app
 from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted([*ROOT.glob("training/*.md"), *ROOT.glob("docs/*.md")])]
@@ -19,7 +17,7 @@ PAGES = [ROOT / "README.md", *sorted([*ROOT.glob("training/*.md"), *ROOT.glob("d
 RUN_ELSEWHERE = {("serve.md", "python"), ("search-teams.md", "sh")}
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"(?:^|\| ) *lexsieve ((?:descriptors )?\S+)([^|#\n]*)", re.MULTILINE)
-OPTION = re.compile(r"(?<![\w-])--?[a-z][a-z0-9-]*")
+OPTION = re.compile(r"(?<=[ \[])--?[a-z][a-z0-9-]*")
 
 
 def blocks(page, language):
@@ -46,11 +44,10 @@ def anchors(page):
 
 @functools.cache
 def options_of(command):
-    with contextlib.redirect_stdout(io.StringIO()) as output:
-        execute([*command.split(), "--help"])
-    text = output.getvalue()
-    assert f"Usage: lexsieve {command} " in text, f"lexsieve has no command {command!r}"
-    return {"--help", *OPTION.findall(text)}
+    words = command.split()
+    app = functools.reduce(lambda parent, name: parent[name], words, make_app(words))
+    arguments = app.assemble_argument_collection()
+    return {"--help", *(name for argument in arguments for name in argument.names)}
 
 
 @pytest.fixture
@@ -72,8 +69,7 @@ def test_the_shell_examples_run(checkout, page):
 
 
 @each(PAGES)
-def test_commands_and_their_options_exist(page, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "200")  # so that --help cuts no option's name short
+def test_commands_and_their_options_exist(page):
     indented = re.findall(r"^    (.*\n)", prose(page), re.MULTILINE)
     code = "".join([*indented, *blocks(page, "sh")]).replace("\\\n", " ")
     for command, arguments in COMMAND.findall(code):
