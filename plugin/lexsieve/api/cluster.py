@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 class IndexesArguments(Settings):
     url: Url = None
     delete: Annotated[
-        str | None, ENGINE("Delete those whose names fit this, in which * is any text.", "PATTERN")
+        str | None,
+        ENGINE("Delete the indexes whose names match this pattern; * matches any text.", "PATTERN"),
     ] = None
 
 

@@ -30,7 +30,11 @@ if TYPE_CHECKING:
     from lexsieve.descriptors.policy import Policy
 
 
-Model = Annotated[File, INPUT("A descriptor model's folder, or a term bank.", "MODEL"), Mark.OBJECT]
+Model = Annotated[
+    File,
+    INPUT("A descriptor model's folder, or a term bank (a CSV file of rules).", "MODEL"),
+    Mark.OBJECT,
+]
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,10 @@ class AssignArguments(Reading, Assigning):
 @dataclass(frozen=True)
 class AssignTextArguments(AssignArguments):
     documents: Annotated[
-        Files, INPUT("Files, folders, a tagged store or one text; - is standard input.", "DOCS")
+        Files,
+        INPUT(
+            "Files, folders, a store from `lexsieve tag`, or one text; - is standard input.", "DOCS"
+        ),
     ]
 
 
@@ -107,7 +114,7 @@ def evaluate_descriptors(arguments: AssignArguments, given: Given) -> "Evaluatio
 @dataclass(frozen=True)
 class PaperArguments(Reading):
     train: Annotated[File, INPUT("The documents to learn from.", "TRAIN"), Mark.OBJECT]
-    test: Annotated[File, INPUT("The documents to score on.", "TEST"), Mark.OBJECT]
+    test: Annotated[File, INPUT("The documents to evaluate on.", "TEST"), Mark.OBJECT]
 
 
 @takes(PaperArguments)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 Documents = Annotated[
-    Files, INPUT("Files, folders or a tagged store; - is standard input.", "DOCS")
+    Files, INPUT("Files, folders or a store from `lexsieve tag`; - is standard input.", "DOCS")
 ]
 
 

@@ -36,22 +36,30 @@ TOKEN = "LEXSIEVE_TOKEN"
 class ServeArguments(Settings):
     study: StudyFolder = None
     variant: Annotated[
-        str | None, VARIANTS("The variant for requests that name none.", "EXPRESSION")
+        str | None, VARIANTS("The variant to use when a request names no variant.", "EXPRESSION")
     ] = None
     descriptor_model: Annotated[
-        Files, DESCRIPTORS("A model to offer as an Annif project. Repeat it for more.", "MODEL")
+        Files, DESCRIPTORS("A descriptor model to serve as an Annif project. Repeatable.", "MODEL")
     ] = ()
-    rules: Annotated[File, DESCRIPTORS("A term bank on top of the one model.", "FILE")] = None
+    rules: Annotated[
+        File,
+        DESCRIPTORS(
+            "A term bank (a CSV file of rules) to apply on top of a single --descriptor-model.",
+            "FILE",
+        ),
+    ] = None
     host: Annotated[
         str,
-        SERVICE(f"The address to listen on. Any but loopback needs a token in {TOKEN}.", "ADDRESS"),
+        SERVICE(
+            f"The address to listen on. A non-loopback address needs a token in {TOKEN}.", "ADDRESS"
+        ),
     ] = "127.0.0.1"
     port: Annotated[
-        int, SERVICE.whole("The port. With 0, any that is free."), Between(0, 65535)
+        int, SERVICE.whole("The port to listen on; 0 picks a free port."), Between(0, 65535)
     ] = 8000
-    max_bytes: Annotated[int, SERVICE.whole("The size of the largest request."), Between(1)] = (
-        10_000_000
-    )
+    max_bytes: Annotated[
+        int, SERVICE.whole("Refuse requests of more than this many bytes."), Between(1)
+    ] = 10_000_000
 
 
 @takes(ServeArguments)

@@ -38,14 +38,17 @@ if TYPE_CHECKING:
 EXPLAINED = DEFAULT_VARIANTS[-1]
 StudyFolder = Annotated[
     File,
-    VARIANTS("The --out of a run or tune, or a saved Rewriter: do exactly as that does.", "OUT"),
+    VARIANTS(
+        "Use the settings and statistics in this folder: the --out of run or tune, or a saved Rewriter.",
+        "OUT",
+    ),
 ]
 
 
 @dataclass(frozen=True)
 class TagArguments(Reading):
     documents: Documents
-    out: Annotated[File, OUTPUT("The store's folder, or an fsspec URL.", "DIR")]
+    out: Annotated[File, OUTPUT("The folder or fsspec URL to save the tagged documents in.", "DIR")]
 
 
 @takes(TagArguments)
@@ -61,16 +64,21 @@ def tag(arguments: TagArguments, given: Given) -> "Store":
 @dataclass(frozen=True)
 class RewriteArguments(Parallel, RewriterSettings):
     documents: Documents
-    variant: Annotated[str | None, VARIANTS("An expression such as NP or FT-VB.", "EXPRESSION")] = (
-        None
-    )
+    variant: Annotated[
+        str | None,
+        VARIANTS(
+            "The words to keep, such as NP (noun phrases) or FT-VB (full text without verbs).",
+            "EXPRESSION",
+        ),
+    ] = None
     _: KW_ONLY
     study: StudyFolder = None
     format: Annotated[
         str | None,
         OUTPUT(
             "contents (an id and a text; the default), jsonl (whole rows) or bulk (for OpenSearch). "
-            "For weights: vector (for pyserini; the default), toks (for PyTerrier), jsonl or bulk.",
+            "For weighted variants such as KEY: vector (for pyserini; the default), toks (for "
+            "PyTerrier), jsonl or bulk.",
             "NAME",
         ),
     ] = None
@@ -109,13 +117,19 @@ def rewrite(arguments: RewriteArguments, given: Given) -> Iterator[dict[str, Any
 class ExplainArguments(Parallel, RewriterSettings):
     text: Annotated[str, INPUT("The text of one document.", "TEXT")]
     variant: Annotated[
-        str | None, VARIANTS(f"An expression. The default is {EXPLAINED}.", "EXPRESSION")
+        str | None,
+        VARIANTS(f"The variant to explain, such as NP. The default is {EXPLAINED}.", "EXPRESSION"),
     ] = None
     _: KW_ONLY
     title: Annotated[str | None, INPUT("The document's title.", "TEXT")] = None
     study: StudyFolder = None
     documents: Annotated[
-        Files, INPUT("The collection to learn from, without a study.", "PATH", flags=("--docs",))
+        Files,
+        INPUT(
+            "The collection to take term statistics from, instead of --study.",
+            "PATH",
+            flags=("--docs",),
+        ),
     ] = ()
 
 
@@ -154,21 +168,23 @@ def explain(arguments: ExplainArguments, given: Given) -> list["Word"]:
 @dataclass(frozen=True)
 class SearchArguments(Settings):
     index: Annotated[File, INPUT("An index's folder, such as lexsieve-out/indexes/NP.", "INDEX")]
-    query: Annotated[str, INPUT("The query, as plain text. A filter needs none.", "QUERY")] = ""
-    hits: Annotated[int, OUTPUT.whole("How many hits to give."), Between(1, 2**31 - 1)] = 10
+    query: Annotated[
+        str, INPUT("The query, as plain text. Optional with --descriptor.", "QUERY")
+    ] = ""
+    hits: Annotated[int, OUTPUT.whole("The number of hits to print."), Between(1, 2**31 - 1)] = 10
     descriptors: Annotated[
         Sequence[str],
         DESCRIPTORS(
-            "Only hits with this descriptor or label, or a narrower one. Repeat it for more.",
+            "Keep only hits with this descriptor (an id or label) or a narrower descriptor. Repeatable.",
             "NAME",
             flags=("--descriptor",),
         ),
     ] = ()
-    facets: Annotated[bool, DESCRIPTORS("Count the descriptors of all documents that match.")] = (
+    facets: Annotated[bool, DESCRIPTORS("Count the matching documents for each descriptor.")] = (
         False
     )
     model: Annotated[
-        str | None, ENGINE("The ranking model. The default is the study's first.", "NAME")
+        str | None, ENGINE("The ranking model. The default is the study's first model.", "NAME")
     ] = None
 
 

@@ -51,7 +51,7 @@ Datasets = Annotated[Sequence[str], INPUT.names("One or more ir_datasets ids, in
 class Reporting(Settings):
     out: Annotated[
         File,
-        OUTPUT("The folder for the report and all else that is written.", "DIR"),
+        OUTPUT("The folder for the report, runs and indexes.", "DIR"),
     ] = "lexsieve-out"
     pdf: Annotated[bool, OUTPUT("Save the charts as PDF as well as SVG.")] = False
 
@@ -162,7 +162,8 @@ def tune(arguments: TuneArguments, given: Given) -> "Comparison":
 class CompareArguments(Reporting, RunSet):
     out: Annotated[File, OUTPUT("Write a report into this folder.", "DIR")] = None
     documents: Annotated[
-        Files, INPUT("Documents for the report to show.", "PATH", flags=("--docs",))
+        Files,
+        INPUT("The documents, so that the report can show their text.", "PATH", flags=("--docs",)),
     ] = ()
 
 

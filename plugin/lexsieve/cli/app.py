@@ -24,6 +24,9 @@ GRACE_SECONDS = 2
 GATE_FAILED, REFUSED, CRASHED, INTERRUPTED, PIPE_CLOSED = 1, 2, 3, 130, 141
 SUMMARY = """Find out which words of a collection are worth indexing.
 
+A study indexes several variants of a collection, such as its full text and
+only its noun phrases, and compares their size and effectiveness.
+
 For example:
   lexsieve demo
   lexsieve run docs.jsonl --topics topics.tsv --qrels qrels.txt

@@ -23,12 +23,14 @@ class OneModel(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class Lines(Settings):
-    format: Annotated[str, OUTPUT("jsonl or csv.", "NAME")] = "jsonl"
+    format: Annotated[str, OUTPUT("The output format: jsonl or csv.", "NAME")] = "jsonl"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Table(Settings):
-    format: Annotated[str, OUTPUT("One of table, json, csv and markdown.", "NAME")] = "table"
+    format: Annotated[str, OUTPUT("The output format: table, json, csv or markdown.", "NAME")] = (
+        "table"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +52,7 @@ def train(**given: Any) -> None:
 
 @command(AssignTextArguments, Lines, positional=["model", "documents"])
 def assign(format: str = Lines.format, **given: Any) -> None:
-    """Suggest descriptors, with the words behind each.
+    """Suggest descriptors, and show the words that support them.
 
     For example:
       lexsieve descriptors assign model new.jsonl --top 5 --format csv
@@ -65,7 +67,8 @@ def assign(format: str = Lines.format, **given: Any) -> None:
 def rules(model: str, format: str = Table.format) -> None:
     """List a model's rules.
 
-    As CSV they can be edited, and then given as --rules or in place of a model.
+    Rules saved as CSV are a term bank, which you can edit and then give as
+    --rules or in place of a model.
 
     For example:
       lexsieve descriptors rules model --format csv > bank.csv
@@ -90,7 +93,7 @@ def evaluate(format: str = Table.format, by_descriptor: bool = False, **given: A
 
 @command(PaperArguments, Table, positional=["train", "test"])
 def study(format: str = Table.format, **given: Any) -> None:
-    """Repeat the single term paper's experiment.
+    """Compare single-term rules with term weighting, as the paper does.
 
     For example:
       lexsieve descriptors study train.jsonl test.jsonl

@@ -19,11 +19,11 @@ class GateFailure(Exception):
 
 @dataclass(frozen=True, kw_only=True)
 class Printing(Settings):
-    format: Annotated[str, OUTPUT(f"One of {', '.join(RENDERERS)}.", "NAME")] = "table"
+    format: Annotated[str, OUTPUT(f"The output format: {', '.join(RENDERERS)}.", "NAME")] = "table"
     by_topic: Annotated[bool, OUTPUT("Print a row for each topic.")] = False
     columns: Annotated[
         Sequence[str],
-        OUTPUT("The table's columns, such as bytes%,AP,p,nDCG@10.", "A,B"),
+        OUTPUT("The columns to print, such as bytes%,AP,p,nDCG@10.", "A,B"),
     ] = ()
 
 

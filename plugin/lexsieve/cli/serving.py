@@ -9,7 +9,7 @@ from lexsieve.cli.command import command
 
 @command(ServeArguments)
 def serve(**given: Any) -> None:
-    """Serve Annif's API and rewriting over HTTP.
+    """Serve descriptors (Annif's API) and rewriting over HTTP.
 
     For example:
       lexsieve serve --descriptor-model model

@@ -28,7 +28,7 @@ class TopicFiles(TopicLayout):
 
 @command(TagArguments, positional=["documents"])
 def tag(**given: Any) -> None:
-    """Tag documents into a store for other commands.
+    """Tag parts of speech, and save a store for other commands.
 
     For example:
       lexsieve tag docs/ --out store
@@ -51,7 +51,7 @@ def _as_json(row: dict[str, Any]) -> str:
 
 @command(RewriteArguments, positional=["documents"])
 def rewrite(**given: Any) -> None:
-    """Print documents under a variant, as JSON Lines.
+    """Rewrite documents as a variant, and print JSON Lines.
 
     For example:
       lexsieve rewrite docs.jsonl --variant NP
@@ -62,7 +62,7 @@ def rewrite(**given: Any) -> None:
 
 @command(ExplainArguments, positional=["text"])
 def explain(**given: Any) -> None:
-    """Show each word's weight, and whether it is kept.
+    """Show each word's weight, and whether a variant keeps it.
 
     For example:
       lexsieve explain "Steel bridges rust in salty air." --study lexsieve-out
@@ -106,9 +106,9 @@ def search(**given: Any) -> None:
 
 @command(IndexesArguments, required=["url"])
 def indexes(**given: Any) -> None:
-    """List or delete lexsieve's indexes in a cluster.
+    """List or delete lexsieve's indexes in OpenSearch.
 
-    Each is printed as its name, documents, bytes and time of creation.
+    Each index is printed as its name, documents, bytes and time of creation.
 
     For example:
       lexsieve indexes --url https://localhost:9200

@@ -10,7 +10,7 @@ from lexsieve.cli.results import Printing, print_results
 
 @command(Reporting, Printing)
 def demo(**given: Any) -> None:
-    """Run the study on a small sample collection.
+    """Run a study on a small sample collection.
 
     For example:
       lexsieve demo --out demo
@@ -20,7 +20,18 @@ def demo(**given: Any) -> None:
 
 @command(RunArguments, Printing, positional=["documents"])
 def run(**given: Any) -> None:
-    """Index each variant, run the topics, and compare.
+    """Index variants of a collection, search them, and compare them.
+
+    A variant says which words of each document are indexed:
+      FT        the full text
+      NP        noun phrases
+      N         nouns
+      JJ        adjectives
+      RB        adverbs
+      VB        verbs
+      KEY       all terms, with learnt weights
+      KEY(0.4)  the terms with the highest weights, up to 40% of FT's postings
+    FT+NP adds the noun phrases to the full text, and FT-VB removes the verbs.
 
     For example:
       lexsieve run docs.jsonl --topics topics.tsv --qrels qrels.txt
@@ -33,7 +44,7 @@ def run(**given: Any) -> None:
 
 @command(CompareArguments, Printing, positional=["runs"])
 def compare(**given: Any) -> None:
-    """Score runs from any system, and test them.
+    """Evaluate run files from any system, with significance tests.
 
     For example:
       lexsieve compare base.run new.run --qrels qrels.txt -m AP -m P@10
@@ -44,7 +55,7 @@ def compare(**given: Any) -> None:
 
 @command(TuneArguments, Printing, positional=["documents"])
 def tune(**given: Any) -> None:
-    """Adapt KEY's weights to your judgements.
+    """Fit term weights (the variant KEY) to your judgements.
 
     The result is scored by cross-validation over the topics, or on --test-qrels.
 

@@ -24,7 +24,7 @@ class Parallel(Settings):
     workers: Annotated[
         int | str | None,
         TAGGING(
-            "How many cores to use (by default all, up to 8), or the address of a Dask scheduler.",
+            "The number of cores to use (by default all, up to 8), or the address of a Dask scheduler.",
             "N|ADDRESS",
             flags=("--workers", "--scheduler"),
             parse=_count_or_address,

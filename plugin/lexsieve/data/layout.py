@@ -11,13 +11,15 @@ from lexsieve.core.settings import LAYOUT, Settings
 class Encoding(Settings):
     encoding: Annotated[
         str | None,
-        LAYOUT("The text encoding, where UTF-8, UTF-16 or Windows-1252 is not right.", "NAME"),
+        LAYOUT("The files' encoding. UTF-8, UTF-16 and Windows-1252 are detected.", "NAME"),
     ] = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Markup(Settings):
-    keep_markup: Annotated[bool, LAYOUT("Read HTML and XML tags in a text as words.")] = False
+    keep_markup: Annotated[
+        bool, LAYOUT("Keep HTML and XML tags as text instead of removing them.")
+    ] = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +27,11 @@ class Layout(Markup, Encoding):
     """How to read documents."""
 
     doc_format: Annotated[
-        str | None, LAYOUT("The documents' format, if it is recognised wrongly.", "NAME")
+        str | None,
+        LAYOUT(
+            "Read the documents in this format, such as tsv, instead of detecting the format.",
+            "NAME",
+        ),
     ] = None
     leave_out: Annotated[
         Sequence[str], LAYOUT.names("Folders and files to skip, by name or pattern.")
@@ -34,13 +40,13 @@ class Layout(Markup, Encoding):
         str | None, LAYOUT("The field or column that holds a document's id.", "NAME")
     ] = None
     text_fields: Annotated[
-        Sequence[str], LAYOUT.names("The fields or columns that hold its text.")
+        Sequence[str], LAYOUT.names("The fields or columns that hold a document's text.")
     ] = ()
     descriptor_field: Annotated[
-        str | None, LAYOUT("The field or column that holds its descriptors.", "NAME")
+        str | None, LAYOUT("The field or column that holds a document's descriptors.", "NAME")
     ] = None
     descriptor_delimiter: Annotated[
-        str, LAYOUT("What separates descriptors within a cell.", "TEXT")
+        str, LAYOUT("The separator between descriptors in one field.", "TEXT")
     ] = ";"
 
 
@@ -57,14 +63,19 @@ class TopicLayout(Markup, Encoding):
 
     topic_fields: Annotated[
         Sequence[str],
-        LAYOUT.names("The parts of a topic that make its query. The default is its title."),
+        LAYOUT.names(
+            "The topic fields that form the query, as in title,desc. The default is title."
+        ),
     ] = ()
     topic_columns: Annotated[
         Sequence[str],
-        LAYOUT.names("The topics' columns, where they are not recognised, as in id,query."),
+        LAYOUT.names("The role of each column in the topics file, as in id,query."),
     ] = ()
     clean_topics: Annotated[
-        bool, LAYOUT('Drop "relevant", "query", and sentences on what is not wanted.')
+        bool,
+        LAYOUT(
+            'Remove from topics the words "relevant" and "query", and sentences that say what is not wanted.'
+        ),
     ] = False
 
 
@@ -74,9 +85,7 @@ class QrelsLayout(Encoding):
 
     qrels_columns: Annotated[
         Sequence[str],
-        LAYOUT.names(
-            "The judgements' columns, where they are not recognised, as in topic,doc,grade."
-        ),
+        LAYOUT.names("The role of each column in the qrels file, as in topic,doc,grade."),
     ] = ()
 
 
@@ -86,9 +95,9 @@ class RunLayout(Encoding):
 
     run_columns: Annotated[
         Sequence[str],
-        LAYOUT.names("The runs' columns, where they are not recognised, as in topic,doc,score."),
+        LAYOUT.names("The role of each column in the run files, as in topic,doc,score."),
     ] = ()
     passage_separator: Annotated[
         str | None,
-        LAYOUT("Keep each document's best passage. With #, d1#0 is a passage of d1.", "TEXT"),
+        LAYOUT("Score each document by its best passage. With #, d1#0 is a passage of d1.", "TEXT"),
     ] = None

@@ -43,7 +43,7 @@ class _Engines(Settings):
     engine: Annotated[
         Sequence[str],
         ENGINE.names(
-            f"One or more of {', '.join(BUILT_IN)}, or a plug-in. The default is the first."
+            f"The search engines: {', '.join(BUILT_IN)}, or a plug-in. The default is lucene."
         ),
     ] = (DEFAULT_ENGINE,)
 
@@ -54,7 +54,7 @@ class _Models(Settings):
         Sequence[str],
         ENGINE.names(
             "One or more ranking models, such as bm25,qld,bm25+rm3,sdm. "
-            "Each runs on every engine that has it."
+            "Each model runs on every chosen engine that supports it."
         ),
     ] = ()
 

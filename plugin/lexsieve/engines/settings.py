@@ -41,7 +41,7 @@ class Analysis(Settings):
     stopwords: Annotated[
         Sequence[str] | None,
         ENGINE(
-            "A file of stop words, or none. Python takes the words themselves.",
+            "A file of stop words, or none to keep all words. In Python, also a list of words.",
             "FILE",
             parse=_stop_list,
         ),
@@ -60,15 +60,20 @@ class EngineSettings(Analysis):
 
 @dataclass(frozen=True, kw_only=True)
 class Bm25Settings(EngineSettings):
-    k1: Annotated[float | None, ENGINE("BM25's k1.", "X"), Between(0), Mark.SEARCH_ONLY] = None
-    b: Annotated[float | None, ENGINE("BM25's b.", "X"), Between(0, 1), Mark.SEARCH_ONLY] = None
+    k1: Annotated[
+        float | None, ENGINE("BM25's term frequency saturation.", "X"), Between(0), Mark.SEARCH_ONLY
+    ] = None
+    b: Annotated[
+        float | None,
+        ENGINE("BM25's document length normalisation.", "X"),
+        Between(0, 1),
+        Mark.SEARCH_ONLY,
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class EngineOptions(Settings):
     engine_options: Annotated[
         dict[str, Any],
-        ENGINE(
-            "Any other setting of an engine. The command line takes --engine-options.NAME VALUE."
-        ),
+        ENGINE("Set any other engine parameter, as --engine-options.NAME VALUE."),
     ] = field(default_factory=dict)

@@ -31,44 +31,64 @@ class Decision(Settings):
 
     measures: Annotated[
         Sequence[str],
-        MEASURES("A measure to report. Repeat it for more.", "NAME", flags=("--measure", "-m")),
+        MEASURES(
+            "A measure to report, such as AP or nDCG@10. Repeatable.",
+            "NAME",
+            flags=("--measure", "-m"),
+        ),
     ] = ()
     depth: Annotated[
         int | None,
         MEASURES.whole(
-            "The most hits for each topic. A study takes 1000, or 10 without judgements."
+            "The maximum number of hits per topic. A study's default is 1000, or 10 without judgements."
         ),
         Between(1, MAX_DEPTH),
     ] = None
-    min_grade: Annotated[float, MEASURES("The lowest grade that is relevant.", "X")] = 1
+    min_grade: Annotated[float, MEASURES("The lowest grade that counts as relevant.", "X")] = 1
     baseline: Annotated[
-        str | None, MEASURES("What the others are compared with. The default is the first.", "NAME")
+        str | None,
+        MEASURES(
+            "The run or variant to compare the others with. The default is the first listed.",
+            "NAME",
+        ),
     ] = None
-    test: Annotated[str, MEASURES("The paired test: t, wilcoxon or randomisation.", "NAME")] = "t"
+    test: Annotated[
+        str, MEASURES("The paired significance test: t, wilcoxon or randomisation.", "NAME")
+    ] = "t"
     correction: Annotated[
         str,
-        MEASURES("The correction for many tests: holm, bonferroni or none.", "NAME"),
+        MEASURES("The correction for multiple comparisons: holm, bonferroni or none.", "NAME"),
     ] = "holm"
     decide_by: Annotated[
         str | None,
         MEASURES(
-            "The measure of the verdict and the gate. The default is the first named, or AP.",
+            "The measure that decides the recommendation and --max-drop. The default is the first --measure, or AP.",
             "NAME",
         ),
     ] = None
     tolerance: Annotated[
-        float | None, MEASURES.share("How much worse still counts as good. A study takes 5%.")
+        float | None,
+        MEASURES.share(
+            "The largest relative loss that still counts as being as good as the baseline. A study's default is 5%."
+        ),
     ] = None
     min_saving: Annotated[
         float,
-        MEASURES.share("The least saving in index bytes that is worth a change."),
+        MEASURES.share(
+            "Recommend a smaller index only if it saves at least this share of the bytes."
+        ),
     ] = 0.1
     max_drop: Annotated[
-        float | None, MEASURES.share("Fail the gate if a run's mean is more than this much worse.")
+        float | None,
+        MEASURES.share(
+            "Fail the gate (exit status 1) if a run's mean is worse than the baseline's by more than this share."
+        ),
     ] = None
     max_no_hits: Annotated[
         float | None,
-        MEASURES.share("Fail the gate if any run finds nothing for more than this much traffic."),
+        MEASURES.share(
+            "Fail the gate (exit status 1) if a run has no hits for more than this share of the query traffic."
+        ),
     ] = None
 
     @property

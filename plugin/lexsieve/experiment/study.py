@@ -13,7 +13,7 @@ from lexsieve.rewriting.settings import QueryVariant, Rewriting
 
 PAPERS_VARIANTS = ("FT", "FT+NP", "NP", "N", "JJ", "RB", "VB")
 DEFAULT_VARIANTS = (*PAPERS_VARIANTS, "KEY", "KEY(0.4)")
-QrelsFiles = Annotated[Files, INPUT("The judgements. Repeat it for more files.", "FILE")]
+QrelsFiles = Annotated[Files, INPUT("The relevance judgements. Repeatable.", "FILE")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,15 +21,16 @@ class TestCollection(Tagging, QrelsLayout, TopicLayout, Layout):
     """Documents, topics and judgements."""
 
     documents: Annotated[
-        Files, INPUT("Files, folders, a tagged store, or study files.", "DOCS")
+        Files, INPUT("Files, folders, a store from `lexsieve tag`, or study.toml files.", "DOCS")
     ] = field(default=(), kw_only=False)
-    topics: Annotated[
-        Files, INPUT("The topics, or a query log. Repeat it for more files.", "FILE")
-    ] = ()
+    topics: Annotated[Files, INPUT("The topics, or a query log. Repeatable.", "FILE")] = ()
     qrels: QrelsFiles = ()
     dataset: Annotated[str | None, INPUT("An ir_datasets id, instead of files.", "ID")] = None
     restrict_qrels: Annotated[
-        bool, INPUT("Drop judgements of absent documents, and topics left with none.")
+        bool,
+        INPUT(
+            "Ignore judgements of documents outside the collection, and topics left without judgements."
+        ),
     ] = False
     expect_documents: Annotated[
         int | None, INPUT.whole("Stop unless the collection has this many documents.")
@@ -43,17 +44,21 @@ class Study(EngineChoice, Decision, Rewriting, TestCollection):
     variants: Annotated[
         Sequence[str],
         VARIANTS(
-            f"The variants, baseline first. The default is {','.join(DEFAULT_VARIANTS)}.", "A,B"
+            f"The variants to compare, baseline first. The default is {','.join(DEFAULT_VARIANTS)}.",
+            "A,B",
         ),
     ] = DEFAULT_VARIANTS
     compare_topic_fields: Annotated[
         Sequence[str],
         INPUT.names(
-            "Run the topics once for each of these fields or sums, as in title,title+desc."
+            "Run the topics once for each of these fields or combinations, as in title,title+desc."
         ),
     ] = ()
     controls: Annotated[
-        bool, VARIANTS("Test each reduced variant against pruning and chance at the same size.")
+        bool,
+        VARIANTS(
+            "Compare each reduced variant with tf-idf pruning and random selection of as many postings."
+        ),
     ] = False
     latency: Annotated[bool, MEASURES("Time the indexing and the queries of each variant.")] = False
     query_variant: QueryVariant = None
@@ -81,12 +86,13 @@ class RunSet(Decision, RunLayout, QrelsLayout, TopicLayout):
     """Runs from any system, and how they are to be compared."""
 
     runs: Annotated[
-        Files, INPUT("The runs, baseline first. Python also takes a dict of them by name.", "RUN")
+        Files,
+        INPUT("The run files, baseline first. In Python, also a dict of runs by name.", "RUN"),
     ]
     qrels: QrelsFiles = ()
-    topics: Annotated[Files, INPUT("Average over these topics or this log only.", "FILE")] = field(
-        default=(), kw_only=True
-    )
+    topics: Annotated[
+        Files, INPUT("Evaluate only the topics in this topics file or query log.", "FILE")
+    ] = field(default=(), kw_only=True)
 
 
 Study.__doc__ = f"{Study.__doc__}\n\n{arguments_section(Study)}"

@@ -57,14 +57,20 @@ class Rewriter(RewriterSettings):
     A variant that learns from a collection must be fitted first. Any other is ready at once.
     """
 
-    variant: Annotated[str, VARIANTS("An expression such as NP or FT-VB.")]
+    variant: Annotated[
+        str,
+        VARIANTS(
+            "The words to keep, such as NP (noun phrases) or FT-VB (full text without verbs)."
+        ),
+    ]
     query_variant: QueryVariant = field(default=None, kw_only=True)
     adds_fields: Annotated[
-        str | None, VARIANTS("How whole rows gain its text. A study on OpenSearch sets this.")
+        str | None,
+        VARIANTS("How the variant's text is added to whole rows. Set by a study on OpenSearch."),
     ] = field(default=None, kw_only=True)
     ignored_fields: Annotated[
         Sequence[str],
-        VARIANTS("The text fields that weighted terms leave out. Such a study sets it."),
+        VARIANTS("The text fields that weighted terms leave out. Set by a study on OpenSearch."),
     ] = field(default=(), kw_only=True)
     fitted: Fitted = field(default_factory=Fitted, init=False)
 

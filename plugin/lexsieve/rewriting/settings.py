@@ -17,13 +17,21 @@ class Rewriting(Thesaurus):
         Sequence[str], VARIANTS.names("Rewrite only these fields, and leave the rest untouched.")
     ] = ()
     keep_spelling: Annotated[
-        bool, VARIANTS("Leave accents, ligatures and apostrophes as they are written.")
+        bool, VARIANTS("Do not normalise accents, ligatures and apostrophes.")
     ] = False
     key_model: Annotated[
-        File, VARIANTS("A model for KEY in place of the built-in one, as tune writes it.", "FILE")
+        File,
+        VARIANTS(
+            "Weight KEY's terms with this key-model.json from `lexsieve tune`, instead of the built-in model.",
+            "FILE",
+        ),
     ] = None
     descriptor_model: Annotated[
-        File, DESCRIPTORS("The model or term bank that assigns descriptors.", "MODEL"), Mark.OBJECT
+        File,
+        DESCRIPTORS(
+            "The model or term bank that assigns descriptors for the variant DESC.", "MODEL"
+        ),
+        Mark.OBJECT,
     ] = None
 
 
@@ -31,10 +39,13 @@ class Rewriting(Thesaurus):
 class RewriterSettings(Layout, Tagging, EngineOptions, Analysis, Rewriting):
     engine: Annotated[
         str | None,
-        ENGINE("The engine whose analysis postings are counted by. The default is lucene.", "NAME"),
+        ENGINE(
+            "The engine whose analyser turns words into index terms. The default is lucene.", "NAME"
+        ),
     ] = None
 
 
 QueryVariant = Annotated[
-    str | None, VARIANTS("An expression that weights the words of queries.", "EXPRESSION")
+    str | None,
+    VARIANTS("Weight the words of queries by this variant, such as FT+NP.", "EXPRESSION"),
 ]

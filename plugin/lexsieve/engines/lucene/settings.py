@@ -10,5 +10,8 @@ from lexsieve.engines.toolkit_settings import ToolkitSettings
 @dataclass(frozen=True, kw_only=True)
 class LuceneSettings(ToolkitSettings):
     mu: Annotated[
-        float | None, ENGINE("Query likelihood's mu.", "X"), Between(0), Mark.SEARCH_ONLY
+        float | None,
+        ENGINE("The Dirichlet smoothing parameter of query likelihood (qld).", "X"),
+        Between(0),
+        Mark.SEARCH_ONLY,
     ] = None

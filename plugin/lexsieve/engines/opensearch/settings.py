@@ -6,7 +6,7 @@ from typing import Annotated
 from lexsieve.core.settings import ENGINE, Files, Mark
 from lexsieve.engines.settings import Bm25Settings
 
-Url = Annotated[str | None, ENGINE("The OpenSearch cluster.", "URL")]
+Url = Annotated[str | None, ENGINE("The address of the OpenSearch cluster.", "URL")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,12 +14,12 @@ class OpenSearchSettings(Bm25Settings):
     url: Url = None
     from_index: Annotated[
         str | None,
-        ENGINE("Read the documents and the mapping from this index.", "NAME"),
+        ENGINE("Read the documents and the mapping from this OpenSearch index.", "NAME"),
         Mark.NOT_ANALYSIS,
     ] = None
     mapping: Annotated[
         Files,
-        ENGINE("A team's own settings and mappings. Repeat it to compare several.", "FILE"),
+        ENGINE("A JSON file of your OpenSearch index settings and mappings. Repeatable.", "FILE"),
         Mark.NOT_ANALYSIS,
     ] = ()
     query_template: Annotated[
