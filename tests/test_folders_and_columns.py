@@ -65,7 +65,7 @@ def test_text_that_is_left_unread_is_named(here, caplog):
     assert read(path, text_fields=["title"]) == [("a", "Desk")]
     assert not caplog.text
     assert read(path) == [("a", "Desk")]
-    assert "'care' was not read. To read it too, give --text-fields title,care" in caplog.text
+    assert "'care' was not read. To include that text, give --text-fields title,care" in caplog.text
 
 
 @pytest.mark.parametrize(

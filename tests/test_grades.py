@@ -69,7 +69,7 @@ def test_one_threshold_for_every_binary_measure(means):
     [
         ([0.2, 0.9, 0.5], "AP", {}, "the highest in .* is 0.9. .* --min-grade"),
         ([1, 1, 1], "P(rel=2)@5", {}, "rel= in its name"),
-        ([1, 2, 1], "AP(rel=1)", {"min_grade": 2}, "cannot be told from AP"),
+        ([1, 2, 1], "AP(rel=1)", {"min_grade": 2}, "cannot be distinguished from AP"),
         ([0, 8, 0], "ERR@10", {}, "whole grades up to 4"),
         ([0, 1.5, 0], "ERR@10", {}, "whole grades"),
     ],
@@ -106,6 +106,6 @@ def test_no_measure_claims_more_depth_than_the_run_has(here):
     shallow = ["P@5", "R@5", "LevelP@5", "LevelR@5", "AP", "nDCG@5", "DFI@5"]
     assert list(here.results(*options)["FT"]["mean"]) == shallow
     named = here.lexsieve(*options, "-m", "R@1000")
-    assert "R@1000 can only be R@5" in named.stderr
+    assert "R@1000 is computed as R@5" in named.stderr
     assert "R@1000" not in named.stdout
     assert "Runs stop at 5 hits" in named.stdout

@@ -70,7 +70,7 @@ def test_every_reader_takes_a_table(table):
 def test_faults_are_reported_by_row(table):
     with pytest.raises(LexsieveError, match=r"the documents, row 2: .* at row 1 of the documents"):
         texts(table([{"docno": "a", "text": "one"}, {"docno": "a", "text": "two"}]))
-    with pytest.raises(LexsieveError, match="the topics, row 2: a second topic"):
+    with pytest.raises(LexsieveError, match="the topics, row 2: two topics have the id"):
         read_topics(table([{"qid": "1", "query": "dogs"}, {"qid": "1", "query": "cats"}]))
     with pytest.raises(LexsieveError, match="the judgements, row 2: row 1 gives"):
         read_qrels(table([{"qid": "1", "docno": "a", "label": grade} for grade in (0, 1)]))

@@ -162,9 +162,9 @@ def test_a_damaged_model_is_refused(here, change, message):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--variants", "FT+KEY"], "Put it first"),
-        (["--variants", "2*KEY"], "Put it first"),
-        (["--variants", "KEY-VB"], "Put it first"),
+        (["--variants", "FT+KEY"], "Put KEY first"),
+        (["--variants", "2*KEY"], "Put KEY first"),
+        (["--variants", "KEY-VB"], "Put KEY first"),
         (["--variants", "PRUNE(KEY)"], "KEY"),
         (["--variants", "KEY(0)"], "would keep nothing"),
         (["--variants", "KEY(PHRASE)"], "takes a share"),

@@ -125,12 +125,12 @@ def test_one_document_of_20_mb(here):
 @pytest.mark.parametrize(
     ("first", "block", "pack", "message"),
     [
-        (b"1\t", b"a" * 10**7, gzip.compress, "line 1: a line or record of over"),
+        (b"1\t", b"a" * 10**7, gzip.compress, "line 1: a line or record is longer than"),
         (
             b"<DOC><DOCNO>1</DOCNO>",
             b"word\n" * 2 * 10**6,
             gzip.compress,
-            "line 1: a line or record of over",
+            "line 1: a line or record is longer than",
         ),
         (b"1\tx\n", (b" " * 99_999 + b"\n") * 100, bz2.compress, "unpacks to over"),
     ],

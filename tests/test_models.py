@@ -185,7 +185,7 @@ def test_no_fold_chooses_by_its_own_topics():
     ("options", "cause"),
     [
         (["--model", "bm25+bo1"], "unknown model 'bm25+bo1'"),
-        (["--model", "terrier:DPH"], "Add that to --engine"),
+        (["--model", "terrier:DPH"], "Add terrier to --engine"),
         (["--model", "bm25+cv", "--k1", "2"], "has no k1 to set"),
         (["--fb-docs", "5"], "has no fb_docs to set"),
         (["--engine", "smart", "--store-raw"], "has no store_raw to set"),

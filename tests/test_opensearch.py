@@ -118,6 +118,6 @@ def test_tls_is_verified(here, opensearch_url, monkeypatch):
 
 
 def test_a_missing_server(here):
-    assert "Start it" in here.refusal(*study(f"http://127.0.0.1:{free_port()}"))
+    assert "Start the server" in here.refusal(*study(f"http://127.0.0.1:{free_port()}"))
     assert "Give --url" in here.refusal("run", *SAMPLE, "--engine", "opensearch")
     assert not (here / "lexsieve-out").exists()

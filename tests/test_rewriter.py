@@ -101,11 +101,11 @@ def test_every_route_gives_the_indexed_text(here, expression, batch_size, rewrit
 
 
 def test_a_variant_that_learns_is_never_fitted_on_a_batch():
-    with pytest.raises(LexsieveError, match="Fit it on the whole collection"):
+    with pytest.raises(LexsieveError, match="Fit the Rewriter on the whole collection"):
         next(
             pyterrier.Rewriter("PRUNE(0.5)", engine="smart").transform_iter([{"text": "Red cars."}])
         )
-    with pytest.raises(LexsieveError, match="Fit it on the whole collection"):
+    with pytest.raises(LexsieveError, match="Fit the Rewriter on the whole collection"):
         lexsieve.Rewriter("PRUNE(0.5)", engine="smart").transform(ROWS)
 
 
@@ -189,7 +189,7 @@ def test_a_study_ships_with_its_own_layout_and_term_bank(here):
         "dogs"
     ]
     assert contents(here.rows(*ship, "JJ"))[1] == "steady"
-    assert "has none yet" in here.refusal(*ship, "PRUNE(0.5)")
+    assert "has not been fitted" in here.refusal(*ship, "PRUNE(0.5)")
     assert "name one variant" in here.refusal(*ship[:-1])
 
 

@@ -154,8 +154,10 @@ def test_a_mapped_field_that_no_row_of_a_file_has_is_refused(here, study):
 
 
 def test_what_needs_a_live_index(here, study):
-    assert "Name it with --from-index" in here.refusal(*study(variants="LIVE", body=shop.BODY))
-    assert "on its own" in here.refusal(*study(variants="LIVE+NP"))
+    assert "Name the index with --from-index" in here.refusal(
+        *study(variants="LIVE", body=shop.BODY)
+    )
+    assert "cannot be part of an expression" in here.refusal(*study(variants="LIVE+NP"))
     assert "has no index 'shops'" in here.refusal(*[a + "s" if a == "shop" else a for a in study()])
 
 

@@ -111,7 +111,7 @@ def test_every_layout_gives_the_same_topics(read, layout):
 def test_every_log_gives_the_same_counts(read, caplog, layout):
     topics = read(LOGS[layout])
     assert {query: topics.counts[name] for name, query in topics.queries.items()} == {A: 32, B: 4}
-    assert "weighs as often" in caplog.text
+    assert "weighted by its frequency" in caplog.text
 
 
 def test_counts_may_have_thousands(read):
@@ -222,7 +222,7 @@ def test_columns_can_be_named(read, content, columns):
         ('["stone bridge", "rye', "not valid JSON"),
         (json.dumps({"data": [{"title": "Bridges", "paragraphs": [{"qas": []}]}]}), "nests"),
         (f"query;count\n{A};1.200\n", "the count '1.200'"),
-        ("// exported\n" + json.dumps(BOTH), "JSON with other text"),
+        ("// exported\n" + json.dumps(BOTH), "other text around its JSON"),
         ("query_id\n1\n2\n", "a number where a query"),
         (b"%PDF-1.4\n1 0 obj\n", "not a text file"),
     ],

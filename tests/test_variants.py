@@ -69,7 +69,7 @@ def test_names_print_in_upper_case_in_the_order_written():
     ("text", "cause"),
     [
         ("NPP", "Did you mean NP"),
-        ("FT+", "it ends"),
+        ("FT+", "the expression ends"),
         ("FT NP", "'NP' where"),
         ("0.5*FT", "whole number"),
         ("0*FT", "whole number"),

@@ -148,8 +148,8 @@ def test_the_first_named_measure_that_may_pick_a_winner_decides(here):
         *options, "-m", "LevelP", "-m", "NumRet", "-m", "nDCG@10", "-m", "AP"
     ).stdout
     assert "5% worse on nDCG@10" in text
-    assert "reward returning less" in here.refusal(*options, "--decide-by", "LevelP")
-    assert "cannot decide" in here.refusal(*options, "--decide-by", "NumRet")
+    assert "reward retrieving fewer" in here.refusal(*options, "--decide-by", "LevelP")
+    assert "cannot rank the runs" in here.refusal(*options, "--decide-by", "NumRet")
 
 
 def test_controls_change_nothing_else_and_are_tested_against(here):

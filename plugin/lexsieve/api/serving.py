@@ -75,7 +75,8 @@ def serve(arguments: ServeArguments, given: Given) -> None:
     token = os.environ.get(TOKEN, "").strip() or None
     if not (token or is_loopback(arguments.host)):
         raise LexsieveError(
-            f"others could reach --host {arguments.host}, so it needs a token. Put a long secret in {TOKEN}."
+            f"other machines could reach --host {arguments.host}, so the server needs a token. "
+            f"Put a long secret in {TOKEN}."
         )
     models = _models(arguments)
     rewriters, usual = _rewriters(arguments)
@@ -97,14 +98,16 @@ def _models(arguments: ServeArguments) -> dict[str, "DescriptorModel"]:
         )
     if arguments.rules and len(paths) != 1:
         raise LexsieveError(
-            "--rules goes with one model. For several, put a rules.csv in each one's folder."
+            "--rules needs exactly one model. For several models, put a rules.csv in each model's folder."
         )
     models = {}
     for path in paths:
         absolute = Path(os.path.abspath(path))
         name = absolute.name if as_path(path).is_dir() else absolute.stem
         if name in models:
-            raise LexsieveError(f"two models are called {excerpt(name)}. Rename the folder of one.")
+            raise LexsieveError(
+                f"two models are called {excerpt(name)}. Rename one model's folder."
+            )
         models[name] = load_descriptor_model(path, arguments.rules)
     return models
 

@@ -157,7 +157,7 @@ def explain(arguments: ExplainArguments, given: Given) -> list["Word"]:
         refuse_unused(given, unused_without(rewriter.needs))
         if rewriter.learns and not arguments.documents:
             raise LexsieveError(
-                f"{rewriter.expression} judges a word against a collection. Give --study or --docs."
+                f"{rewriter.expression} needs the term statistics of a collection. Give --study or --docs."
             )
     with rewriter:
         if arguments.documents:

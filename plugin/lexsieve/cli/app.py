@@ -149,7 +149,7 @@ def _failed_to(error: OSError) -> int:
     if isinstance(error, BrokenPipeError):
         return PIPE_CLOSED
     where = f"{error.filename}: " if error.filename else ""
-    return _fail(f"{where}{error.strerror or error}. Put that right and run the command again.")
+    return _fail(f"{where}{error.strerror or error}.")
 
 
 def _handle_interrupts() -> None:

@@ -36,7 +36,9 @@ def print_results(
 ) -> None:
     check_format(format, by_topic, columns)
     if format == "sizes" and (by_topic or "runs" in given):
-        raise LexsieveError("--format sizes has a row for each index of a study, and no others.")
+        raise LexsieveError(
+            "--format sizes lists a study's indexes, so it cannot be used with compare or --by-topic."
+        )
     try:
         comparison = call(**given)
     except IncompleteGrid as error:

@@ -30,7 +30,7 @@ def cluster(address: str) -> Iterator[tuple[Executor, int]]:
             yield client.get_executor(pure=False), sum(client.nthreads().values())
         except TimeoutError:
             raise WorkerError(
-                f"the cluster has no workers. Start some with `dask worker {address}`."
+                f"the cluster has no workers. Start workers with `dask worker {address}`."
             ) from None
         except (distributed.KilledWorker, CancelledError, distributed.comm.core.CommClosedError):
             raise WorkerError(

@@ -30,7 +30,7 @@ def locked(folder: Path) -> Iterator[None]:
     try:
         lock.acquire(timeout=0)
     except Timeout:
-        log.warning("Waiting for another lexsieve that is writing to %s.", folder)
+        log.warning("Waiting for another lexsieve process that is writing to %s.", folder)
         lock.acquire()
     try:
         remove_drafts(folder)
@@ -50,5 +50,5 @@ def _mark(url: Path) -> None:
         write_whole(url / LOCK, b"")
     except FileNotFoundError:
         raise InputError(
-            url, None, "there is no such bucket. Check its name, or create it first."
+            url, None, "there is no such bucket. Check the name, or create the bucket first."
         ) from None

@@ -25,7 +25,11 @@ def fingerprint(*parts: Any) -> str:
 
 
 def damaged(path: Path, cause: object) -> InputError:
-    return InputError(path, None, f"damaged ({cause}). Delete its folder and build it again.")
+    return InputError(
+        path,
+        None,
+        f"the file is damaged ({cause}). Delete the folder that holds it, and build that folder again.",
+    )
 
 
 def files_in(folder: Path) -> list[str]:
@@ -41,7 +45,7 @@ def check_removable(folder: Path, ours: Iterable[str]) -> None:
             raise InputError(
                 folder / name,
                 None,
-                "its folder must be replaced, but lexsieve did not make this file. Move it.",
+                "lexsieve must replace the folder, but did not make this file. Move the file elsewhere.",
             )
 
 

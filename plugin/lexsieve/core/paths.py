@@ -38,7 +38,7 @@ def as_path(name: str | PathLike[str]) -> Path:
         raise InputError(
             name,
             None,
-            f"{error}. A URL needs universal-pathlib and its fsspec package: pip install them.",
+            f"{error}. A URL needs universal-pathlib and the fsspec package for its protocol. Install both with pip.",
         ) from None
     return Path(path.path) if path.protocol == "file" else cast(Path, path)
 

@@ -45,7 +45,7 @@ class Registry(Generic[Plugin]):
         except (ImportError, AttributeError) as error:
             raise LexsieveError(
                 f"the {self._kind} {name} could not be loaded from {place} ({error}). "
-                "Install its package again."
+                "Reinstall the plug-in's package."
             ) from None
 
     def __getitem__(self, name: str) -> Plugin:

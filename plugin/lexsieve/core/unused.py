@@ -14,7 +14,7 @@ def refuse_unused(given: Given, unused: Unused, kind: type | None = None) -> Non
         )
         if name in unused and not is_empty:
             option = option_name(name, kind)
-            raise LexsieveError(f"{option} has no effect {unused[name]}. Leave it out.")
+            raise LexsieveError(f"{option} has no effect {unused[name]}. Remove the option.")
 
 
 def unless(applies: object, reason: str, *names: str) -> Unused:

@@ -77,7 +77,7 @@ def processes(count: int) -> Iterator[Executor]:
     except BrokenExecutor:
         raise WorkerError(
             "a worker process died, perhaps for lack of memory. Run the command again to resume, "
-            "with fewer --workers if it recurs."
+            "with fewer --workers if workers keep dying."
         ) from None
     finally:
         pool.shutdown(kill_workers=True)

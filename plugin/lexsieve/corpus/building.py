@@ -101,7 +101,7 @@ def _tag(store: Store, entry: ShardEntry) -> None:
     tagger = load_tagger(store.manifest.tagger)
     if tagger.identity != store.manifest.tagger_identity:
         raise WorkerError(
-            f"a worker has the tagger {tagger.identity}. Install the same versions everywhere."
+            f"a worker has a different tagger, {tagger.identity}. Install the same versions everywhere."
         )
     tokens = tagger.tag(store.shard(entry).text)
     write_arrays(store.tags_path(entry), tokens._asdict())

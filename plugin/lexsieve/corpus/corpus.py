@@ -251,7 +251,7 @@ def unused_for_stores(documents: Any) -> Unused:
     inputs = as_inputs(documents)
     are_stores = inputs and all(isinstance(_opened(item), Store) for item in inputs)
     return unless(
-        not are_stores, "on a tagged store, whose documents have been read", *declared(Layout)
+        not are_stores, "on a tagged store, whose documents are already parsed", *declared(Layout)
     )
 
 
@@ -289,7 +289,7 @@ def _check_contents(present: set[str], fields: Collection[str], lacks_descriptor
     if lacks_descriptors:
         raise LexsieveError(
             "this variant needs the documents' own descriptors, and no document has descriptors. "
-            "Name their field with --descriptor-field, or give --descriptor-model to assign some."
+            "Name their field with --descriptor-field, or give --descriptor-model to assign descriptors."
         )
 
 

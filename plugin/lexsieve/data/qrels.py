@@ -58,5 +58,5 @@ class Qrels:
         conflicts = table.filter(pl.struct("topic", "doc").is_duplicated())
         for topic, doc, _ in conflicts.head(1).iter_rows():
             pair = f"document {excerpt(doc)} and topic {excerpt(topic)}"
-            raise InputError(self.source, None, f"two grades for {pair}. Keep one.")
+            raise InputError(self.source, None, f"two grades for {pair}. Keep one grade.")
         return replace(self, table=table)

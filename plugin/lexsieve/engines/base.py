@@ -106,7 +106,7 @@ class Engine(ABC):
         self.model = model
         if settings.language and (settings.stemmer or settings.stopwords is not None):
             raise LexsieveError(
-                "--language brings its own stemmer and stop list. Leave those options out."
+                "--language brings its own stemmer and stop list. Leave out --stemmer and --stopwords."
             )
         chosen = settings.changed()
         defaults = self.models.get(model, {})
@@ -222,7 +222,7 @@ class Engine(ABC):
     def terms(self, text: str) -> list[str]:
         """Give the terms that the engine would index of a text. Variants that count postings need it."""
         raise LexsieveError(
-            f"the engine {self.name} does not say how it analyses text. Give it a `terms` method."
+            f"the engine {self.name} does not say how it analyses text. Add a `terms` method to the engine's class."
         )
 
     def holds(self, folder: Path) -> bool:

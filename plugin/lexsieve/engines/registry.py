@@ -72,7 +72,7 @@ def engines_of(choice: EngineChoice) -> list["Engine"]:
         name = key.replace("-", "_")
         if name == "model" or asked.setdefault(name, value) != value:
             raise LexsieveError(
-                f"{option_name(name)} is an option of its own. Take it out of --engine-options."
+                f"{option_name(name)} is an option of its own. Use that option instead of --engine-options."
             )
     taken = {pair: _own(*pair, asked) for pair in pairs}
     for name in asked:
@@ -106,7 +106,7 @@ def models_of(choice: EngineChoice) -> dict[tuple[type["Engine"], str], str]:
         engine, _, spelling = name.replace(" ", "").rpartition(":")
         own = [kind for kind in kinds if engine.lower() in ("", kind.name)]
         if not own:
-            raise LexsieveError(f"--model {name} is for {engine}. Add that to --engine.")
+            raise LexsieveError(f"--model {name} is for {engine}. Add {engine} to --engine.")
         found = {kind: model for kind in own if (model := kind.find_model(spelling))}
         if not found:
             error = unknown("model", spelling, [model for kind in own for model in kind.models])
@@ -142,7 +142,8 @@ def _engine_class(name: str) -> type["Engine"]:
     kind = ENGINES[name]
     if getattr(kind, "name", "").lower() != name:
         raise LexsieveError(
-            f"the plug-in {name} is not an Engine of that name. Give both the same name."
+            f"the plug-in {name} is not an Engine of that name. "
+            "Give the entry point and the Engine class the same name."
         )
     return kind
 

@@ -39,7 +39,9 @@ class IrMeasuresBackend:
                 self._evaluator = ir_measures.evaluator([self._at_level_one], self._qrels)
             except ValueError as error:
                 reason = " ".join(str(error).split())
-                raise LexsieveError(f"ir_measures cannot compute this here: {reason}") from None
+                raise LexsieveError(
+                    f"ir_measures cannot compute the measure on this machine: {reason}"
+                ) from None
 
     def values(self, run: Nested) -> dict[int, float]:
         """The value of each of the run's topics, by its number."""

@@ -147,7 +147,7 @@ class Decision(Settings):
             self._check_name(name)
         if rewards_returning_less(self.deciding) or (self.max_drop is not None and not self.gated):
             raise LexsieveError(
-                "LevelP and literal DFI reward returning less. Name another measure with --decide-by."
+                "LevelP and literal DFI reward retrieving fewer documents. Name another measure with --decide-by."
             )
         if self.max_drop is not None and all(
             each.NAME in ("NumQ", "NumRel") for each in self.gated
@@ -157,7 +157,7 @@ class Decision(Settings):
             )
         if not can_pick_winner(self.deciding):
             raise LexsieveError(
-                f"{self.deciding} is no plain mean of effectiveness, so it cannot decide. "
+                f"{self.deciding} is not a plain mean of effectiveness, so it cannot rank the runs. "
                 "Name another measure with --decide-by."
             )
 
@@ -169,11 +169,11 @@ class Decision(Settings):
             is_hidden = measure.params.get("rel") == 1 and "rel=" not in str(measure)
             if is_hidden and self.min_grade != 1:
                 raise LexsieveError(
-                    f"{name} cannot be told from {measure} at --min-grade {self.min_grade:g}. "
-                    "Leave that option out, and give rel= in the other measures' names."
+                    f"{name} cannot be distinguished from {measure} at --min-grade {self.min_grade:g}. "
+                    "Leave out --min-grade, and give rel= in the other measures' names."
                 )
             if (true := self._at_depth([measure])[0]) != measure:
-                log.warning("At --depth %d, %s can only be %s.", self.depth, measure, true)
+                log.warning("At --depth %d, %s is computed as %s.", self.depth, measure, true)
 
     def _at_depth(self, measures: list[Measure]) -> list[Measure]:
         """Give the measures the names that are true at this depth."""

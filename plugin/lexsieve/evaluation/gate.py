@@ -56,7 +56,7 @@ def _without_hits(comparison: Comparison) -> Iterator[Drop]:
 def check_gate_has_rival(decision: Decision, runs: int) -> None:
     if decision.max_drop is not None and runs < 2:
         raise LexsieveError(
-            "--max-drop compares runs with a baseline, and there is only one. Name another."
+            "--max-drop compares runs with a baseline, and there is only one run. Name a second run or variant."
         )
 
 

@@ -26,8 +26,8 @@ def judged_queries(topics: Topics, qrels: Qrels, needs_all: bool = False) -> tup
     names = match_topics(queries, judged)
     if not names:
         raise LexsieveError(
-            f"{topics.source} and {qrels.source} share no topic id: one has {some(queries)}, "
-            f"the other {some(judged)}. Check that they belong together, or name the ids' "
+            f"{topics.source} and {qrels.source} share no topic id: the topics have "
+            f"{some(queries)}, the judgements {some(judged)}. Check that the files belong together, or name the ids' "
             "columns with --topic-columns and --qrels-columns."
         )
     if len(names) < len(judged):
@@ -46,7 +46,7 @@ def _report_unjudged(topics: Topics, count: int, judged: Collection[str], needs_
     if needs_all:
         raise LexsieveError(
             f"--max-no-hits would miss the {count:,} queries that have no judgements. "
-            "Gate it in a run of its own, without --qrels."
+            "Use --max-no-hits in a separate command, without --qrels."
         )
     if len(set(topics.counts.values())) > 1:
         left_out = sum(asked for name, asked in topics.counts.items() if name not in judged)

@@ -37,7 +37,7 @@ def parse_measure(name: str | Measure) -> Measure:
     first, *others = _parse(name)
     if others:
         raise LexsieveError(
-            f"{excerpt(str(name))} stands for several measures. Name one, such as {first}."
+            f"{excerpt(str(name))} stands for several measures. Name one measure, such as {first}."
         )
     return first
 
@@ -49,7 +49,7 @@ def _parse(name: str | Measure) -> list[Measure]:
             _validate(measure)
     except (AssertionError, KeyError, RecursionError, TypeError, ValueError):
         raise LexsieveError(
-            f"unknown measure {excerpt(str(name))}. Give -m once for each, with names such as "
+            f"unknown measure {excerpt(str(name))}. Give -m once for each measure, with names such as "
             "AP, P@10, nDCG@10, map, ndcg_cut.10, DFI, LevelP or LevelR."
         ) from None
     return measures

@@ -35,7 +35,8 @@ def studies_of(
         bases = dict(zip(_names_of(inputs), map(read_study, inputs), strict=True))
     elif any(map(is_study_file, inputs)) or (inputs and datasets[1:]):
         raise LexsieveError(
-            "documents cannot stand beside other collections. Give them a study file of their own."
+            "document files cannot be mixed with study files or several datasets. "
+            "Give the documents a study file of their own."
         )
     else:
         bases = {}
@@ -73,7 +74,7 @@ def _names_of(files: Sequence[str]) -> list[str]:
     """Name collections after their files' stems or, where those repeat, after their folders."""
     paths = [Path(file).absolute() for file in files]
     if len(set(paths)) < len(paths):
-        raise LexsieveError("a study file is named twice. Name each once.")
+        raise LexsieveError("a study file is named twice. Name each file once.")
     stems = [path.stem for path in paths]
     names: dict[str, None] = {}
     for path in paths:
@@ -84,7 +85,9 @@ def _names_of(files: Sequence[str]) -> list[str]:
 def _add(collections: dict[str, Any], name: str, item: Any) -> None:
     """Add a collection under a name that can be its folder's, on any system."""
     if name.casefold() in map(str.casefold, collections):
-        raise LexsieveError(f"two collections are called {excerpt(name)}. Rename or remove one.")
+        raise LexsieveError(
+            f"two collections are called {excerpt(name)}. Rename or remove one collection."
+        )
     if not name.strip(". ") or not name.isprintable() or {"/", "\\"} & set(name):
         raise LexsieveError(f"{excerpt(name)} cannot be a folder's name. Rename that collection.")
     collections[name] = item
@@ -95,13 +98,15 @@ def check_comparable(studies: Mapping[str, Study]) -> None:
     for name, study in studies.items():
         engines_of(study)
         if not (study.qrels or study.dataset):
-            raise LexsieveError(f"{name} has no judgements, so it cannot be set beside others.")
+            raise LexsieveError(
+                f"{name} has no judgements, so it cannot be compared with other collections."
+            )
     (first, wanted), *others = ((name, dict(_shared(study))) for name, study in studies.items())
     for name, own in others:
         if setting := next((each for each in wanted if own[each] != wanted[each]), None):
             raise LexsieveError(
                 f"{first} and {name} differ in their {setting}, so one table cannot hold both. "
-                f"Give {option_name(setting, Study)} for them all."
+                f"Give {option_name(setting, Study)} for all collections."
             )
 
 
@@ -139,7 +144,7 @@ def run_each(
                     results[name] = run_one(name, study, engines)
             except (LexsieveError, OSError) as error:
                 failures[name] = str(error)
-                log.warning("%s failed, and the others go on.", name)
+                log.warning("%s failed. Continuing with the other collections.", name)
                 running = [] if isinstance(error, WorkerError) else running
     return results, failures
 

@@ -82,10 +82,12 @@ def _compare_unjudged(
 ) -> Comparison:
     """Without topics, take those that any run has. Only a log knows of queries that none answers."""
     if len(runs) < 2 and decision.max_no_hits is None:
-        raise LexsieveError("without --qrels, runs are compared with the first. Name another.")
+        raise LexsieveError(
+            "without --qrels, runs are compared with the first run. Name a second run."
+        )
     if not topics.queries and decision.max_no_hits is not None:
         raise LexsieveError("a run does not list the queries that have no hits. Give --topics.")
-    log.warning("Without --qrels, runs are only compared with the baseline's top tens.")
+    log.warning("Without --qrels, runs are only compared with the baseline's top ten hits.")
     first, *others = runs
     baseline = _read(runs[first], first, settings)[0]
     later = (_read(runs[name], name, settings)[0] for name in others)
@@ -148,7 +150,7 @@ def _score_all(
     if settings.passage_separator is not None and not any(each.has_passages for each in outcomes):
         raise LexsieveError(
             f"{settings.passage_separator!r} separates no id of these runs into a document and a passage. "
-            "Change --passage-separator, or leave it out."
+            "Change or remove --passage-separator."
         )
     return outcomes
 
@@ -162,8 +164,8 @@ def _with_topics(run: Run, topics: list[str], name: str, source: str) -> Run:
     present = _topics_of(run)
     names = match_topics(present, topics)
     if present and not names:
-        problem = f"shares no topic id with {source}: it has {some(present)}, not {some(topics)}."
-        raise InputError(name, None, f"{problem} Check that they belong together.")
+        problem = f"the run shares no topic id with {source}: the run has {some(present)}, not {some(topics)}."
+        raise InputError(name, None, f"{problem} Check that the files belong together.")
     changed = {old: new for old, new in names.items() if old != new}
     return Run(run.table.with_columns(pl.col("topic").replace(changed))) if changed else run
 
@@ -173,8 +175,8 @@ def _check_some_are_judged(scored: dict[str, Scored], qrels: Qrels) -> None:
     tops = pl.concat(run.top for run in scored.values())
     if len(tops) and not any(run.has_judged_hits for run in scored.values()):
         raise LexsieveError(
-            f"no document that the runs retrieve is judged: they have {some(tops['doc'].head(4))}, and "
-            f"{qrels.source} has {some(qrels.table['doc'].head(4))}. Check that they belong together. "
+            f"no document that the runs retrieve is judged: the runs have {some(tops['doc'].head(4))}, and "
+            f"{qrels.source} has {some(qrels.table['doc'].head(4))}. Check that the files belong together. "
             "If the runs rank passages of the judged documents, give --passage-separator."
         )
 
@@ -184,5 +186,5 @@ def _warn_of_gaps(scored: dict[str, Scored]) -> None:
         if run.hits.any() and not run.has_judged_hits:
             log.warning("No document that %s retrieves is judged for its topic.", name)
         if missing := int((run.hits == 0).sum()):
-            message = "%s has no hits for %d of the %d topics; they count as failures."
+            message = "%s has no hits for %d of the %d topics; those topics count as failures."
             log.warning(message, name, missing, len(run.hits))

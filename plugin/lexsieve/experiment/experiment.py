@@ -214,7 +214,7 @@ def _check_folds(cells: Sequence[Cell], topics: TopicSet) -> None:
     if judged < MIN_TOPICS and any(cell.is_cross_validated for cell in cells):
         raise LexsieveError(
             f"cross-validation needs {MIN_TOPICS} judged topics, and there are {judged}. "
-            "Judge more, or choose another --model."
+            "Judge more topics, or choose another --model."
         )
 
 

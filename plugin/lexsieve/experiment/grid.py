@@ -176,7 +176,9 @@ def cells_of(study: Study, setups: Setups, judged: bool) -> tuple[list[Cell], di
             cells.append(replace(cell, baseline=first if is_across else group[0].name))
     asked = (variant for variant in variants_of(study) if variant.is_live)
     if (live := next(asked, None)) and not study.from_index:
-        raise LexsieveError(f"{live} is a team's own index. Name it with --from-index.")
+        raise LexsieveError(
+            f"{live} stands for an existing OpenSearch index. Name the index with --from-index."
+        )
     if not_run and not cells:
         name, why = next(iter(not_run.items()))
         raise LexsieveError(f"{name} cannot run: {why}. Choose another variant, model or engine.")

@@ -56,7 +56,8 @@ class Output:
                 raise InputError(
                     path,
                     None,
-                    "lexsieve would write here, but did not make this. Move it, or choose another --out.",
+                    "lexsieve would overwrite this path, but did not make it. "
+                    "Move the file or folder, or choose another --out.",
                 )
 
     def free_name(self, name: str) -> str:

@@ -28,7 +28,7 @@ def check_apart(out: FilePath, documents: Iterable[FilePath]) -> None:
         is_part = folder.is_relative_to(path) and _holds_other_files(folder)
         if path.is_dir() and (folder == path or is_part):
             raise InputError(
-                out, None, "this folder holds the documents. Choose an --out of its own."
+                out, None, "this folder holds the documents. Choose a separate folder for --out."
             )
 
 

@@ -72,8 +72,8 @@ def saved_rewriter(folder: Path, settings: Given, usual: str = "") -> Rewriter:
         rewriter = _chosen(folder / REWRITERS, settings, usual, layout)
     elif any(folder.glob(f"*/{REWRITERS}")) and not (folder / STUDY_FILE).exists():
         inner = sorted(path.parent.name for path in folder.glob(f"*/{REWRITERS}"))
-        problem = f"this holds the studies of several collections: {some(inner)}."
-        raise InputError(folder, None, f"{problem} Give the folder of one of them.")
+        problem = f"this folder holds the studies of several collections: {some(inner)}."
+        raise InputError(folder, None, f"{problem} Give the folder of one collection.")
     else:
         rewriter = rewriter_of_format_1(folder, settings.get("variant"), layout)
     for name, value in settings.items():
@@ -81,8 +81,8 @@ def saved_rewriter(folder: Path, settings: Given, usual: str = "") -> Rewriter:
             raise InputError(
                 folder,
                 None,
-                f"this variant was not measured with that {option_name(name)}, and ships only as it was "
-                "measured. Leave the option out, or run the study with it.",
+                f"this variant was not measured with that {option_name(name)}, and can only be "
+                "applied as it was measured. Leave the option out, or run the study with it.",
             )
     rewriter.check_fitted()
     return rewriter
@@ -106,7 +106,11 @@ def saved_rewriters(folder: Path, first: str | None) -> list[Rewriter]:
 def _chosen(folder: Path, settings: Given, usual: str, layout: Given) -> Rewriter:
     entries = RewritersManifest.read(folder).entries
     if not entries:
-        raise InputError(folder.parent, None, "this study has no variant to ship. Run it with one.")
+        raise InputError(
+            folder.parent,
+            None,
+            "this study has no variant to ship. Run the study again with a variant such as NP.",
+        )
     engines = dict.fromkeys(entry.engine for entry in entries)
     engine = (settings.get("engine") or entries[0].engine).lower()
     if engine not in engines:
@@ -134,7 +138,7 @@ def _derived(variant: str, measured: list[Rewriter]) -> Rewriter:
     if donor.adds_fields == BY_FIELD:
         ran = ", ".join(each.variant for each in measured)
         raise LexsieveError(
-            f"the study has no mapping for {variant}. Run it too, or choose from {ran}."
+            f"the study has no mapping for {variant}. Add that variant to the study, or choose from {ran}."
         )
     files = {name: path for each in measured for name in FILES if (path := getattr(each, name))}
     files |= without_unused_files(parse_variant(variant))

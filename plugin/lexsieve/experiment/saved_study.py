@@ -40,7 +40,7 @@ def check_keeps_fitted(study: Study, out: Path) -> None:
             raise InputError(
                 out,
                 None,
-                "this folder holds a study that tune fitted, which this one would replace. "
+                "this folder holds a study that tune fitted, which the new study would replace. "
                 "Choose another --out, or delete the folder.",
             )
 

@@ -106,7 +106,7 @@ def _ranked(
             raise InputError(index.folder, None, f"{problem} Run the study with that --model.")
         if engine.extension == CROSS_VALIDATED and not manifest.is_weighted:
             log.warning(
-                "The folds' k1 and b belong to the study's topics, so this search takes the defaults."
+                "The cross-validated k1 and b apply only to the study's topics, so this search uses the defaults."
             )
         searcher = engine.for_weights() if manifest.is_weighted else engine
         searcher = searcher.restored(manifest.state)
@@ -128,7 +128,7 @@ def _has_descriptor(
     wanted = set(vocabulary.current(vocabulary.named(name)))
     if not wanted:
         problem = f"no descriptor has the id or the label {excerpt(name)}."
-        raise InputError(folder, None, f"{problem} Check its spelling. {REMEDY}")
+        raise InputError(folder, None, f"{problem} Check the spelling. {REMEDY}")
     present = documents["descriptors"].explode().drop_nulls().unique()
     below = [each for each in present if wanted & vocabulary.with_broader([each])]
     return pl.col("descriptors").list.eval(pl.element().is_in(below)).list.any()

@@ -33,7 +33,7 @@ def remove_stale(
         output.manifest.write(output.folder)
     if removed:
         log.warning(
-            "Removed what an earlier study made from other documents, topics or settings: %s",
+            "Removed the output of an earlier study with other documents, topics or settings: %s",
             some(removed, 5),
         )
 

@@ -41,7 +41,7 @@ class TopicSet:
         topics, *others = forms.values()
         if any(list(other.queries) != list(topics.queries) for other in others):
             raise LexsieveError(
-                "--compare-topic-fields needs the same topics under each field. Give the topics ids."
+                "--compare-topic-fields needs the same topics under each field. Give each topic an id."
             )
         qrels = None
         if study.qrels:
@@ -56,7 +56,9 @@ class TopicSet:
             forms = {label: own for label, (own, _) in judged.items()}
             topics, qrels = next(iter(judged.values()))
         else:
-            log.warning("Without --qrels, variants are only compared with the baseline's top tens.")
+            log.warning(
+                "Without --qrels, variants are only compared with the baseline's top ten hits."
+            )
         by_label = {label: each.queries for label, each in forms.items()}
         return cls(topics.queries, qrels, counts=topics.counts, forms=by_label)
 
@@ -99,7 +101,7 @@ class TopicSet:
                         found.append(name)
         if found:
             log.warning(
-                "%d queries are documents of the collection, and do not find themselves.",
+                "%d queries are documents of the collection, and are excluded from their own results.",
                 len(found),
             )
         return found
@@ -121,8 +123,8 @@ def _against_collection(qrels: Qrels, store: Store, study: Study) -> Qrels:
     absent = [name for name in judged if name not in present]
     if len(absent) == len(judged):
         raise LexsieveError(
-            f"no document that {qrels.source} judges is in the collection: it has {some(judged)}, and the "
-            f"collection {some(store.catalogue(store.manifest.shards[0]).ids)}. Check that they belong together."
+            f"no document that {qrels.source} judges is in the collection: the judgements have {some(judged)}, and the "
+            f"collection {some(store.catalogue(store.manifest.shards[0]).ids)}. Check that the files belong together."
         )
     if study.restrict_qrels:
         table = qrels.table.filter(pl.col("doc").is_in(list(present))).filter(
@@ -136,7 +138,7 @@ def _against_collection(qrels: Qrels, store: Store, study: Study) -> Qrels:
         return Qrels(table, qrels.source)
     if absent:
         log.warning(
-            "%d of %d judged documents are not in the collection (%s). Relevant ones count as missed.",
+            "%d of %d judged documents are not in the collection (%s). Missing relevant documents count as missed.",
             len(absent),
             len(judged),
             some(absent),

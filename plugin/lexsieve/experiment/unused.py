@@ -30,7 +30,9 @@ def unused_in_study(study: Study, cells: Sequence[Cell], judged: bool) -> Unused
         cell.engine.has_own_analysis for cell in cells
     )
     return {
-        **unless(uses_our_analysis, "under a team's own analysers", *declared(Analysis)),
+        **unless(
+            uses_our_analysis, "when the OpenSearch mapping sets the analysers", *declared(Analysis)
+        ),
         **unless(not study.from_index, "with --from-index", "doc_format", "leave_out", "id_field"),
         **unused,
         **unless(not study.dataset, "with --dataset", "doc_format", "leave_out", "id_field"),

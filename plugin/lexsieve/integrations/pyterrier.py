@@ -175,7 +175,11 @@ class QueryRewriter(pt.Transformer):  # type: ignore[misc, unused-ignore]
 
         manifest = IndexManifest.read(Path(index))
         if not isinstance(engine := engine_of(manifest), Terrier):
-            raise InputError(index, None, "this is not a Terrier index. Run with --engine terrier.")
+            raise InputError(
+                index,
+                None,
+                "the folder is not a Terrier index. Run the study with --engine terrier.",
+            )
         self._index, self._engine, self._rewriter = index, engine, query_rewriter(manifest)
 
     def __repr__(self) -> str:

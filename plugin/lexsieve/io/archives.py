@@ -47,7 +47,7 @@ def extract(path: Path, unpacker: Unpacker) -> Path:
         for name, content in members(path, unpacker.name):
             parts = PurePosixPath(name.replace("\\", "/").lstrip("/")).parts
             if ".." in parts:
-                problem = f"the path {excerpt(name)} leads out of this archive. Pack it again."
+                problem = f"the path {excerpt(name)} leads out of this archive. Repack the archive."
                 raise InputError(unpacker.name, None, problem)
             if content is None:
                 dead_links.append(name)
@@ -72,7 +72,9 @@ def _zip_members(path: Path, name: str) -> Members:
         for member in archive.infolist():
             is_encrypted = member.flag_bits & 1
             if is_encrypted:
-                raise InputError(name, None, "this archive needs a password. Unpack it first.")
+                raise InputError(
+                    name, None, "this archive needs a password. Unpack the archive first."
+                )
             if not member.is_dir():
                 yield member.filename, archive.open(member)
 

@@ -53,7 +53,7 @@ def decoded(blocks: Iterable[bytes], name: str, given: str | None) -> Iterator[s
             text = newlines.decode(decoder.decode(data, is_last), is_last)
         except UnicodeError as error:
             line += data.count(b"\n", 0, getattr(error, "start", 0))
-            problem = f"not {encoding.replace('_', '-') if encoding else 'ASCII'} text."
+            problem = f"the file is not {encoding.replace('_', '-') if encoding else 'ASCII'} text."
             remedy = "Give a text file, and name its encoding with --encoding."
             raise InputError(name, line, f"{problem} {remedy}") from None
         if encoding == "cp1252" and not given and (found := UTF_8.search(data)):
@@ -61,7 +61,7 @@ def decoded(blocks: Iterable[bytes], name: str, given: str | None) -> Iterator[s
                 name,
                 line + data.count(b"\n", 0, found.start()),
                 f"{found[0].decode()!r} is UTF-8 here, but other bytes of this file are not. "
-                "Save it in one encoding, or give --encoding.",
+                "Save the file in one encoding, or give --encoding.",
             )
         line += text.count("\n")
         yield text.replace("\ufeff", "")

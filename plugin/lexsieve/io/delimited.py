@@ -64,7 +64,7 @@ def cells(source: Source, delimiter: str) -> Cells:
                 has_warned = True
                 log.warning(
                     "Lines %d to %d of %s look like rows, but a quote joins them into one. "
-                    "If they are rows, close the quote on line %d.",
+                    "If the lines are separate rows, close the quote on line %d.",
                     *(line, reader.line_num, source.name, line),
                 )
             if any(map(str.strip, row)):

@@ -65,7 +65,9 @@ class Feed(Origin):
                 yield bytes(waiting[:end])
                 del waiting[:end]
             if len(waiting) > MAX_RECORD:
-                raise self.error(None, f"a line of over {MAX_RECORD:,} bytes. Split it.")
+                raise self.error(
+                    None, f"a line is longer than {MAX_RECORD:,} bytes. Split the line."
+                )
             if not (data := self._stream.read1(BLOCK_BYTES)):
                 break
             waiting += data

@@ -55,7 +55,7 @@ def line_rows(source: Origin, lines: Iterable[tuple[int, str]]) -> Rows:
 
 def _as_row(source: Origin, line: int, value: Any) -> Row:
     if not isinstance(value, dict):
-        raise source.error(line, "not a JSON object. Give one object a line.")
+        raise source.error(line, "not a JSON object. Write one object per line.")
     return value
 
 
@@ -85,7 +85,7 @@ def rows_within(source: Origin, whole: Any, is_header: IsHeader) -> list[Any]:
     choices = fitting or arrays
     if len(choices) > 1:
         problem = f"several lists could hold the rows ({some(choices)})."
-        raise source.error(None, f"{problem} Save the one that you mean as a file of its own.")
+        raise source.error(None, f"{problem} Save the list that you mean as a file of its own.")
     return next(iter(choices.values()))
 
 
@@ -103,7 +103,7 @@ def _decode_at(source: Origin, line: int, text: str) -> Any:
     except (ValueError, RecursionError) as error:
         problem = f"not valid JSON ({getattr(error, 'msg', 'too deep or too long')})"
         line += getattr(error, "lineno", 1) - 1
-        raise source.error(line, f"{problem}. Give one whole object a line.") from None
+        raise source.error(line, f"{problem}. Write one whole object per line.") from None
 
 
 def decoded_or_none(text: str) -> Any:

@@ -38,7 +38,9 @@ class MemorySource(Origin):
             return None
         value = builtin_value(self.data)
         if len(value) < len(self.data):
-            raise self.error(None, "two keys are the same as text, like 1 and '1'. Keep one.")
+            raise self.error(
+                None, "two keys are the same as text, like 1 and '1'. Keep one of the keys."
+            )
         return value
 
     def items(self) -> Iterator[tuple[int, Any]]:

@@ -29,4 +29,6 @@ class Origin:
         """Refuse a header in which a name comes twice."""
         for name, count in Counter(filter(None, columns)).items():
             if count > 1:
-                raise self.error(None, f"two columns are called {excerpt(name)}. Rename one.")
+                raise self.error(
+                    None, f"two columns are called {excerpt(name)}. Rename one column."
+                )

@@ -58,10 +58,10 @@ class Unpacker:
     def scratch_folder(self) -> Path:
         return self._resources.enter_context(scratch_folder())
 
-    def check_size(self, unpacked_size: int, remedy: str = "Unpack it first.") -> None:
+    def check_size(self, unpacked_size: int, remedy: str = "Unpack the file first.") -> None:
         """Refuse a file that unpacks to far more than has been read of it."""
         if unpacked_size > max(ALWAYS_UNPACKED, MAX_EXPANSION * self._counted.count):
-            problem = f"unpacks to over {MAX_EXPANSION} times its size. {remedy}"
+            problem = f"the file unpacks to over {MAX_EXPANSION} times its size. {remedy}"
             raise InputError(self.name, None, problem)
 
     @contextmanager
@@ -72,7 +72,7 @@ class Unpacker:
         except Exception as error:  # each codec has its own exceptions
             if isinstance(error, LexsieveError) or getattr(error, "errno", 0) == errno.ENOSPC:
                 raise
-            problem = f"damaged or cut short ({error}). Fetch it again."
+            problem = f"the file is damaged or cut short ({error}). Fetch the file again."
             raise InputError(self.name, None, problem) from None
 
     def _decompressed(self, packed: IO[bytes]) -> io.BufferedRandom:

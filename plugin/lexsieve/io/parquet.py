@@ -11,7 +11,7 @@ from lexsieve.io.source import Source
 class ParquetFrame(PolarsFrame):
     """A Parquet file, whose own compression counts towards the limit on unpacked size."""
 
-    failure = "not readable as Parquet ({error}). Export it again."
+    failure = "not readable as Parquet ({error}). Export the file again."
 
     def __init__(self, source: Source) -> None:
         super().__init__(pl.scan_parquet(source.on_disk, glob=False), source)
@@ -21,7 +21,7 @@ class ParquetFrame(PolarsFrame):
         unpacked_size = 0
         for batch in super()._batches(frame, size):
             unpacked_size += sum(map(_size, batch))
-            self._source.check_size(unpacked_size, "Save it as JSON Lines or CSV.")
+            self._source.check_size(unpacked_size, "Save the data as JSON Lines or CSV.")
             yield batch
 
 

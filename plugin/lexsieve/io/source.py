@@ -98,14 +98,16 @@ class Source(Origin):
         self._rest = self._whole_lines()
         head = next(self._rest, "")
         if is_binary(head):
-            raise self.error(None, "not a text file. If it is UTF-16, add --encoding utf-16-le.")
+            raise self.error(
+                None, "not a text file. If the file is UTF-16, add --encoding utf-16-le."
+            )
         # A second line tells JSON Lines from one JSON value.
         return head if "\n" in head.strip() else head + next(self._rest, "")
 
     def blocks(self) -> Iterator[tuple[int, str]]:
         """Yield runs of whole lines, each with the number of its first."""
         if self.is_binary_table:
-            raise self.error(None, "not a text file, but a table. Export it as text.")
+            raise self.error(None, "not a text file, but a table. Export the data as text.")
         line = 1
         for block in itertools.chain([self.head], self._rest):
             yield line, block
@@ -130,7 +132,10 @@ class Source(Origin):
     def check_length(self, line: int, length: int) -> None:
         """Refuse a line or a record of too many characters."""
         if length > MAX_RECORD:
-            raise self.error(line, f"a line or record of over {MAX_RECORD:,} characters. Split it.")
+            raise self.error(
+                line,
+                f"a line or record is longer than {MAX_RECORD:,} characters. Split the record.",
+            )
 
     def check_size(self, unpacked_size: int, remedy: str) -> None:
         """Refuse a format that unpacks its own content to far more than the file's size."""
@@ -151,9 +156,9 @@ class Source(Origin):
         if parts := archives.office_parts(self.on_disk, self._bytes):
             self.is_workbook = "xl/workbook.xml" in parts
             if not self.is_workbook:
-                self._why_not_text = "not a text file. Export it as text, CSV or xlsx."
+                self._why_not_text = "not a text file. Export the data as text, CSV or xlsx."
         elif self.folder:
-            self._why_not_text = "an archive inside an archive. Unpack the outer one first."
+            self._why_not_text = "an archive inside an archive. Unpack the outer archive first."
         else:
             self.folder = archives.extract(self.on_disk, self._bytes)
 
@@ -166,7 +171,7 @@ class Source(Origin):
         else:
             self._why_not_text = (
                 f"an archive of {len(files)} files ({some(map(str, files))}), where one file is "
-                "needed. Unpack it, and name the file that you mean."
+                "needed. Unpack the archive, and name the file that you mean."
             )
 
     def _whole_lines(self) -> Iterator[str]:

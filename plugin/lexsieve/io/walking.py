@@ -67,5 +67,5 @@ def _entries(folder: Path) -> list[os.DirEntry[str]]:
         with os.scandir(folder) as entries:
             return sorted(entries, key=lambda entry: entry.name)
     except OSError as error:
-        problem = f"{error.strerror}. Make it readable, or skip it with --leave-out."
+        problem = f"{error.strerror}. Make the path readable, or skip it with --leave-out."
         raise InputError(folder, None, problem) from None

@@ -21,7 +21,7 @@ def workbook_rows(source: Source, is_header: IsHeader) -> Rows:
     ]
     if len(fitting) > 1:
         problem = f"several sheets could hold the rows ({some(fitting)})."
-        raise source.error(None, f"{problem} Save the one that you mean as a file of its own.")
+        raise source.error(None, f"{problem} Save the sheet that you mean as a file of its own.")
     if fitting:
         yield from below_header(source, iter(sheets[fitting[0]]), is_header)
     elif first := next(filter(None, sheets.values()), None):
@@ -41,5 +41,7 @@ def _sheets(source: Source) -> dict[str, Sheet]:
                 texts = enumerate((list(map(text_of, row)) for row in values), 1)
                 sheets[name] = [(line, row) for line, row in texts if any(map(str.strip, row))]
     except CalamineError as error:
-        raise source.error(None, f"not readable as xlsx ({error}). Save it again.") from None
+        raise source.error(
+            None, f"not readable as xlsx ({error}). Save the workbook again."
+        ) from None
     return sheets

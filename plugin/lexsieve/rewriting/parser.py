@@ -20,14 +20,16 @@ def parse_variant(text: str) -> Variant:
     variant = parser.expression()
     parser.expect("")
     if variant.copies() > MAX_COPIES:
-        parser.fail(f"its weights add up to more than {MAX_COPIES}. Use smaller ones")
+        parser.fail(f"the weights add up to more than {MAX_COPIES}. Use smaller weights")
     for operator in variant.operators():
         if operator.is_live and str(variant) != operator.name:
-            parser.fail(f"{operator} is an index as it is. Give it on its own")
+            parser.fail(
+                f"{operator} stands for an existing index, and cannot be part of an expression"
+            )
     if variant.is_weighted and not _only_adds_to_weights(variant):
         name = next(each.name for each in variant.operators() if each.gives_weights)
         adding = ", ".join(key for key, each in named_operators().items() if each.adds_text)
-        parser.fail(f"{name} gives weights, not text. Put it first, and add only {adding} to it")
+        parser.fail(f"{name} gives weights, not text. Put {name} first, and add only {adding}")
     return variant
 
 
@@ -50,7 +52,7 @@ def parse_variants(texts: Iterable[str]) -> list[Variant]:
                 start = place + 1
         variants.append(parse_variant(text[start:]))
     if not variants:
-        raise LexsieveError("no variants. Name some, such as FT,NP.")
+        raise LexsieveError("no variants. Name variants such as FT,NP.")
     return list(dict.fromkeys(variants))
 
 
@@ -68,7 +70,7 @@ class Parser:
     def __init__(self, text: str) -> None:
         self._text, self._depth, self.place = text, 0, 0
         if len(text) > 10 * MAX_LENGTH or len("".join(text.split())) > MAX_LENGTH:
-            self.fail(f"it is longer than {MAX_LENGTH} characters. Shorten it")
+            self.fail(f"the expression is longer than {MAX_LENGTH} characters")
         self._tokens = TOKEN.findall(text.upper())
 
     def fail(self, problem: str) -> NoReturn:
@@ -83,7 +85,7 @@ class Parser:
 
     def expression(self) -> Variant:
         if self._depth > MAX_DEPTH:
-            self.fail(f"it nests more than {MAX_DEPTH} deep. Flatten it")
+            self.fail(f"the expression nests more than {MAX_DEPTH} deep")
         self._depth += 1
         terms = [self._term(removes=False)]
         while self._peek() in ("+", "-"):
@@ -127,7 +129,7 @@ class Parser:
         term = Term(self._operand(), weight, removes)
         for operator in term.operators():
             if removes and operator.adds_text:
-                self.fail(f"{operator} is no part of the text, so it cannot be taken away")
+                self.fail(f"{operator} is not part of the text, so it cannot be subtracted")
         return term
 
     def _operand(self) -> Operator | Variant:
@@ -154,5 +156,5 @@ class Parser:
 
     def _misplaced(self, found: str, wanted: str) -> NoReturn:
         self.fail(
-            f"{repr(found) if found else 'it ends'} where {wanted} should be. Write it like 2*FT+NP-VB"
+            f"{repr(found) if found else 'the expression ends'} where {wanted} should be. A valid example is 2*FT+NP-VB"
         )

@@ -79,7 +79,7 @@ class Rewriter(RewriterSettings):
         for operator in self.query_expression.operators():
             if not operator.suits_queries:
                 raise LexsieveError(
-                    f"{operator} is for documents. Leave it out of --query-variant."
+                    f"{operator} applies only to documents. Remove {operator} from --query-variant."
                 )
         for kind in self.needs:
             if issubclass(kind, Provided):
@@ -328,8 +328,8 @@ class Rewriter(RewriterSettings):
         for kind in self.learns:
             if kind not in self.fitted.resources:
                 raise LexsieveError(
-                    f"{self.expression} learns {kind.meaning} from a collection, and has none yet. "
-                    "Fit it on the whole collection, or take it from a study that has this variant."
+                    f"{self.expression} learns {kind.meaning} from a collection, and has not been "
+                    "fitted. Fit the Rewriter on the whole collection, or load it from a study that has this variant."
                 )
 
     def _spelling(self, text: str) -> str:

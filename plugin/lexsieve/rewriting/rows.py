@@ -63,7 +63,7 @@ class Shape:
 def warn_unless_terriers(rewriter: "Rewriter") -> None:
     if (rewriter.engine or "").lower() != TERRIER:
         log.warning(
-            "These are not Terrier's terms, so its queries will miss some, such as 1,000. "
+            "The terms were not analysed by Terrier, so Terrier's queries will miss some terms, such as 1,000. "
             "Run the study with --engine terrier."
         )
 
@@ -105,7 +105,7 @@ def _checked_then_rows(
             rewriter.fit(corpus)
             if rewriter.expression.is_weighted:
                 log.warning(
-                    "The weights rest on these %d document(s) alone. To add to an index, give --study.",
+                    "The weights are computed from these %d document(s) alone. To add to an index, give --study.",
                     len(corpus.stored()),
                 )
         elif rewriter.is_fitted:  # its collection had the fields, and a new batch need not

@@ -76,7 +76,7 @@ class Sample(Operator):
         for operator in (each for variant in sample.inner() for each in variant.operators()):
             if operator.adds_text:
                 parser.fail(
-                    f"{cls.name} chooses among the text's own words, and {operator} is not of them"
+                    f"{cls.name} chooses among the text's own words, and {operator} is not part of the text"
                 )
         return sample
 

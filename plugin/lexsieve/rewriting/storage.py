@@ -55,7 +55,9 @@ def delete_rewriter(folder: Path) -> None:
 def _check_replaceable(folder: Path) -> None:
     if not RewriterManifest.is_in(folder):
         raise InputError(
-            folder, None, "this holds something other than a Rewriter. Choose another folder."
+            folder,
+            None,
+            "this folder holds something other than a Rewriter. Choose another folder.",
         )
     check_removable(folder, RewriterManifest.read(folder).files)
 
@@ -80,6 +82,6 @@ def check_same_tagger(folder: Path, tagger: str, identity: str) -> None:
         raise InputError(
             folder,
             None,
-            f"this was measured with the tagger {identity}, which has changed. "
+            f"this variant was measured with the tagger {identity}, which has changed. "
             "Run the study again, or install that version.",
         )

@@ -50,7 +50,7 @@ def _rows(
     for number, (text, tokens) in enumerate(zip_longest(texts, annotations)):
         if text is None or tokens is None:
             raise LexsieveError(
-                f"the tagger {tagger!r} must give one sequence of Tokens for each text, even an empty one."
+                f"the tagger {tagger!r} must give one sequence of Tokens for each text, even an empty text."
             )
         previous_end = 0
         for token in tokens:
@@ -73,15 +73,15 @@ def _fault(token: object, previous_end: int, text_length: int) -> str | None:
         return "Yield lexsieve.Token(start, end, tag, chunk)."
     start, end, tag, chunk, is_head = token
     if not (isinstance(start, int | np.integer) and isinstance(end, int | np.integer)):
-        return "Its start and end must be whole numbers."
+        return "A token's start and end must be whole numbers."
     if not 0 <= start < end <= text_length:
         return f"Offsets count characters, so 0 <= start < end <= {text_length} must hold."
     if start < previous_end:
         return f"Tokens must come in order and not overlap, but the last ended at {previous_end}."
     if not isinstance(tag, str) or tag not in ACCEPTED_TAGS:
-        return f"Its tag must be one of the Penn tags {' '.join(TAGS)}"
+        return f"A token's tag must be one of the Penn tags {' '.join(TAGS)}"
     if not isinstance(chunk, str) or chunk not in CHUNK_IDS:
-        return "Its chunk must be B (begins a noun phrase), I (continues one) or O (outside)."
+        return "A token's chunk must be B (begins a noun phrase), I (continues one) or O (outside)."
     if is_head and chunk == "O":
         return "A head must be inside a noun phrase, with the chunk B or I."
     return None

@@ -36,7 +36,7 @@ class SpacyTagger(Tagger):
         is_parsed = probe.has_annotation("DEP") and probe.has_annotation("POS")
         if not (is_parsed and probe.noun_chunks_iterator):
             raise LexsieveError(
-                f"the pipeline {name!r} gives no tags or no noun chunks. Choose one that does."
+                f"the pipeline {name!r} gives no tags or no noun chunks. Choose a pipeline that gives both."
             )
         weights = self._nlp.to_bytes(exclude=["vocab"])
         self.identity = f"{name} {self._nlp.meta['version']} {fingerprint(weights)[:12]}"

@@ -49,7 +49,7 @@ class Tagger:
         """Give the tokens of one field of a document, or of a query, from left to right."""
         raise LexsieveError(
             f"the tagger {type(self).__name__} has no method annotate(text). "
-            "Define one that yields a Token for each token."
+            "Define that method to yield a Token for each token."
         )
 
     def annotate_all(self, texts: Sequence[str]) -> Iterable[Iterable[Token]]:
@@ -87,13 +87,13 @@ def load_tagger(name: str) -> Tagger:
         return SpacyTagger(name)
     if not (isinstance(tagger_class, type) and issubclass(tagger_class, Tagger)):
         raise LexsieveError(
-            f"the tagger {name} is not a subclass of lexsieve.Tagger. Point its entry point at one."
+            f"the tagger {name} is not a subclass of lexsieve.Tagger. Point the entry point at a subclass."
         )
     tagger = tagger_class()
     identity = getattr(tagger, "identity", None)
     if not identity or not isinstance(identity, str):
         raise LexsieveError(
-            f'the tagger {name} has no identity. Give its class one, as in identity = "{name} 1".'
+            f'the tagger {name} has no identity. Set an identity in the class, as in identity = "{name} 1".'
         )
     return tagger
 

@@ -39,7 +39,9 @@ def starting_study(study: Study, tuning: Tuning, given: Given) -> Study:
     if [(kind.name, model) for kind, model in models_of(study)] != [("lucene", "bm25")]:
         raise LexsieveError("tune fits Lucene's BM25. Take engine and model out of the study file.")
     if len(study.topic_forms) > 1:
-        raise LexsieveError("tune fits one form of the queries. Choose it with --topic-fields.")
+        raise LexsieveError(
+            "tune fits one form of the queries. Choose that form with --topic-fields."
+        )
     unused = {
         **unless(tuning.max_size, "without --max-size", "tolerance", "min_saving"),
         **unless(not tuning.max_size, "with --max-size, as labels add postings", "gold"),
@@ -51,8 +53,8 @@ def starting_study(study: Study, tuning: Tuning, given: Given) -> Study:
     refuse_unused(given, unused)
     if study.fitted:
         log.warning(
-            "tune takes only the collection from a tuned study, and learns from the judgements that "
-            "it names. Give --qrels, --test-qrels, --max-size or --key-model again if you want them."
+            "tune takes only the collection from a tuned study, and learns from the judgements "
+            "that the study names. Give --qrels, --test-qrels, --max-size or --key-model again if you want them."
         )
     return replace(
         study,
@@ -140,7 +142,7 @@ def _check_measure(study: Study) -> None:
     measure = study.part(Decision).deciding
     if not has_formula(measure) or measure.params.get("judged_only"):
         raise LexsieveError(
-            "tune can fit AP, nDCG, P, R, RR, Success or DFI. Name one of them with --decide-by."
+            "tune can fit AP, nDCG, P, R, RR, Success or DFI. Name one of those measures with --decide-by."
         )
 
 
@@ -150,21 +152,19 @@ def _check(tuning: Tuning, training: TopicSet | None, corpus: Corpus, scored: To
     if not topics.qrels:
         raise LexsieveError("tune needs judgements. Give --qrels.")
     if count < MIN_TOPICS:
-        raise LexsieveError(
-            f"{count} judged topics are too few: tune needs {MIN_TOPICS} or more. Judge more."
-        )
+        raise LexsieveError(f"{count} judged topics are too few: tune needs {MIN_TOPICS} or more.")
     if len(store.manifest.shards) > MAX_SHARDS or len(store) * count > MAX_SCORES:
         raise LexsieveError(
-            f"tune works in memory, on up to 30 million words and {MAX_SCORES:,} pairs of document and topic. "
-            "Give it a sample of the documents that includes the judged ones."
+            f"tune works in memory, on up to 30 million words and {MAX_SCORES:,} scores "
+            "(documents times topics). Give tune a sample of the collection that includes the judged documents."
         )
     if tuning.gold and not store.has_descriptors():
         raise LexsieveError(
-            "--gold adds the documents' own descriptors, and none has any. "
+            "--gold adds the documents' own descriptors, and no document has descriptors. "
             "Name their field with --descriptor-field."
         )
     if training and (shared := [name for name in scored.queries if name in training.queries]):
         raise LexsieveError(
             f"--qrels and --test-qrels both judge {len(shared):,} topic(s): {some(shared)}. "
-            "Keep each in only one of them, or the test would flatter."
+            "Keep each topic in only one file, or the test scores would be optimistic."
         )

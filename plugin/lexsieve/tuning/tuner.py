@@ -108,7 +108,9 @@ class Tuner:
         reached = pruned.size.postings / max(full_text.size.postings, 1)
         untouched = max(reached - wanted, 0) / (1 - wanted)
         if untouched >= wanted - 0.01:
-            raise LexsieveError("the fields that are not rewritten fill --max-size. Raise it.")
+            raise LexsieveError(
+                "the fields that are not rewritten already fill --max-size. Raise --max-size."
+            )
         return round((wanted - untouched) / (1 - untouched) - 10**-SHARE_DIGITS, SHARE_DIGITS)
 
     def _baseline(self, fitter: Fitter, refitted: dict[str, float]) -> Scored:

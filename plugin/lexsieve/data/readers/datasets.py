@@ -84,7 +84,9 @@ class Dataset:
         with self._reading("docs"):
             items = iter(self._dataset.docs_iter())
             if not (first := list(islice(items, 1))):
-                raise InputError(self.name, None, "this dataset has no documents. Choose another.")
+                raise InputError(
+                    self.name, None, "this dataset has no documents. Choose another dataset."
+                )
             columns = self._columns_to_read(first[0], layout)
             title = find_column(first[0]._fields, TITLES)
             body = () if layout.text_fields else self._body_fields(first[0])
@@ -117,7 +119,7 @@ class Dataset:
             raise self._no_default(item, "documents", "--text-fields")
         log.warning(
             "%s does not say which fields are its text, so the body is read from %s. "
-            "--text-fields chooses others.",
+            "--text-fields chooses other fields.",
             *(self.name, some(body, 8)),
         )
         return body
@@ -157,8 +159,8 @@ class Dataset:
         raise InputError(self.name, None, f"there is no field {excerpt(names[0])}. {remedy}")
 
     def _no_default(self, item: Any, kind: str, option: str) -> InputError:
-        problem = f"its {kind} have no default text. Their fields are {_choices(item)}."
-        return InputError(self.name, None, f"{problem} Name some with {option}.")
+        problem = f"the dataset's {kind} have no default text. Their fields are {_choices(item)}."
+        return InputError(self.name, None, f"{problem} Choose fields with {option}.")
 
     @contextmanager
     def _reading(self, part: str) -> Iterator[None]:
@@ -168,7 +170,7 @@ class Dataset:
             yield
         except (OSError, RuntimeError, ImportError) as error:
             raise InputError(
-                self.name, None, f"ir_datasets could not load its {part}: {error}"
+                self.name, None, f"ir_datasets could not load the {part}: {error}"
             ) from None
 
     def _remedy(self, missing_part: str) -> str:
@@ -176,7 +178,7 @@ class Dataset:
 
         subsets = [name for name in registry if name.startswith(f"{self.name}/")]
         if fitting := [name for name in subsets if registry[name].has(missing_part)]:
-            return f"Name a subset that has, such as {some(fitting)}."
+            return f"Choose a subset that has {missing_part}, such as {some(fitting)}."
         return "Give --topics." if missing_part == "queries" else "Choose another dataset."
 
 

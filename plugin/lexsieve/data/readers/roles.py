@@ -83,7 +83,7 @@ class Roles:
         listing = some(columns, 20)
         if self.in_order:
             raise source.error(
-                None, f"its columns have names ({listing}). Write {self.option} as role=name pairs."
+                None, f"the columns have names ({listing}). Write {self.option} as role=name pairs."
             )
         for name in self.absent_from(columns):
             problem = f"no column is called {excerpt(name)}."
@@ -96,7 +96,7 @@ class Roles:
             None,
             f"no header has {some(self.by_name.values(), 9)} and the other columns that are "
             f"needed. The file starts with {excerpt(first_line, 200)}. Name every needed column in "
-            f"{self.option}, or without a header give it each column's role in order.",
+            f"{self.option}, or, if there is no header, list each column's role in order.",
         )
 
     def check_unused(self, source: Origin, layout: str) -> None:

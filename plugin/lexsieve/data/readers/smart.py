@@ -26,7 +26,7 @@ def _records(source: Source) -> Iterator[tuple[int, str, dict[str, list[str]]]]:
     for line, text in source.lines():
         marker = MARKER.fullmatch(text) if text.startswith(".") else None
         if marker and marker["field"] == "I":
-            raise source.error(line, ".I without an id. Write it as `.I 12`.")
+            raise source.error(line, "the .I line has no id. Write the line as `.I 12`.")
         if marker and marker["id"]:
             if record:
                 yield record
@@ -39,6 +39,8 @@ def _records(source: Source) -> Iterator[tuple[int, str, dict[str, list[str]]]]:
             source.check_length(record[0], length)
             record[2][field].append(text)
         elif text.strip():
-            raise source.error(line, "text outside any field. Put `.I 12` and `.W` lines above it.")
+            raise source.error(
+                line, "text outside any field. Put `.I 12` and `.W` lines above the text."
+            )
     if record:
         yield record

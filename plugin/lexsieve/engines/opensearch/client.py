@@ -48,7 +48,7 @@ class Cluster:
             ) from None
         if url and ("@" in url or "?" in url):
             raise LexsieveError(
-                f"--url is saved with the study, so it may hold no credentials. Set {USER} and {PASSWORD}."
+                f"--url is saved with the study, so the URL must not contain credentials. Set {USER} and {PASSWORD}."
             )
         if not url or urlsplit(url).scheme not in ("http", "https"):
             raise LexsieveError(
@@ -75,15 +75,16 @@ class Cluster:
             yield
         except (errors.AuthenticationException, errors.AuthorizationException):
             raise LexsieveError(
-                f"{self.url} refused us. Set {USER} and {PASSWORD} to a user who may create indexes."
+                f"{self.url} denied access. Set {USER} and {PASSWORD} to a user who may create indexes."
             ) from None
         except (errors.SSLError, errors.ImproperlyConfigured):
             raise LexsieveError(
-                f"the certificate of {self.url} could not be verified. Set {CERTIFICATES} to its authority's file."
+                f"the certificate of {self.url} could not be verified. "
+                f"Set {CERTIFICATES} to the file of the CA certificate."
             ) from None
         except errors.ConnectionError:
             raise NoAnswerError(
-                f"no answer from OpenSearch at {self.url}. Start it with `opensearch`, or check --url."
+                f"no answer from OpenSearch at {self.url}. Start the server with `opensearch`, or check --url."
             ) from None
         except errors.TransportError as error:
             if error.status_code == TOO_BUSY:

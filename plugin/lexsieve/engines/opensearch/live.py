@@ -26,7 +26,7 @@ class LiveIndex:
             raise LexsieveError(f"{cluster.url} has no index {name!r}. Check --from-index.")
         if len(found) > 1:
             raise LexsieveError(
-                f"{name!r} stands for several indexes: {some(found)}. Give --from-index one of them."
+                f"{name!r} stands for several indexes: {some(found)}. Give --from-index one of those indexes."
             )
         (body,) = found.values()
         if "filter" in body.get("aliases", {}).get(name, {}):
@@ -38,7 +38,7 @@ class LiveIndex:
         self._source: Body = self.mapping["mappings"].get("_source", {})
         if self._source.get("enabled") is False:
             raise LexsieveError(
-                f"the index {name} keeps no _source. Give its documents as files, with --mapping."
+                f"the index {name} keeps no _source. Give the documents as files, with --mapping."
             )
 
     @property

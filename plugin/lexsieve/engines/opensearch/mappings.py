@@ -49,7 +49,9 @@ def read_mapping(path: FilePath) -> Body:
     try:
         msgspec.convert(body, _Index)
     except msgspec.ValidationError as error:
-        raise InputError(path, None, f"not an index's body ({error}). {REMEDY}") from None
+        raise InputError(
+            path, None, f"not a valid body for creating an index ({error}). {REMEDY}"
+        ) from None
     return copy_of(body, str(path))
 
 
@@ -63,7 +65,7 @@ def copy_of(body: Body, source: str) -> Body:
         )
     for name in PIPELINES:
         if settings.get(name, NO_PIPELINE) != NO_PIPELINE:
-            message = "The %s of %s is left out: the documents must have passed it already."
+            message = "The %s of %s is ignored: the documents must already have gone through that pipeline."
             log.warning(message, name, source)
     return {
         "settings": {key: value for key, value in settings.items() if not NOT_COPIED.match(key)},

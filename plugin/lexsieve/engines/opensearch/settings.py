@@ -24,6 +24,9 @@ class OpenSearchSettings(Bm25Settings):
     ] = ()
     query_template: Annotated[
         Files,
-        ENGINE('The team\'s own query, with "{{query}}" for the text. Repeat it for more.', "FILE"),
+        ENGINE(
+            'Your OpenSearch query as a JSON file, with "{{query}}" for the text. Repeatable.',
+            "FILE",
+        ),
         Mark.NOT_ANALYSIS,
     ] = ()

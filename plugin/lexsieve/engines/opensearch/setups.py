@@ -86,8 +86,9 @@ class Setup:
 
     def _missing(self, name: str, fault: str, known: Mapping[str, Any]) -> LexsieveError:
         return LexsieveError(
-            f"{self.source} uses the field {name!r}, which {fault}. There are {some(known, 12)}. "
-            "Correct the template, or give documents and a mapping that have it."
+            f"{self.source} uses the field {name!r}, which {fault}. "
+            f"The fields are {some(known, 12)}. Use one of those in the template, or give "
+            "documents and a mapping with the missing field."
         )
 
 
@@ -118,8 +119,12 @@ def labelled(files: Sequence[Any], option: str) -> dict[str, str]:
     """Name each of an option's files by its stem, or by nothing if there is only one."""
     paths = list(dict.fromkeys(paths_in(files)))
     if len(paths) < len(set(files)):
-        raise LexsieveError(f"{option} takes files. Write the body to one.")
+        raise LexsieveError(
+            f"{option} takes files. Save the JSON body in a file, and give the path."
+        )
     labels = {Path(path).stem if paths[1:] else "": path for path in paths}
     if len(labels) < len(paths):
-        raise LexsieveError(f"runs are named after the files of {option}. Give each its own name.")
+        raise LexsieveError(
+            f"runs are named after the files of {option}. Give each file a different name."
+        )
     return labels

@@ -98,7 +98,7 @@ def team_shipment(
     if not changes.fields:
         raise LexsieveError(
             f"{changes.name} would change nothing: the template has no match clause on a text field "
-            "that is read and rewritten. That must be a top-level field, and not a multi-field or the "
+            "that is read and rewritten. The field must be top-level, and not a multi-field or the "
             "target of a copy_to. Match such a field in the template, or name it with --text-fields."
         )
     targets = {name: _target(name, changes) for name in changes.fields}
@@ -112,7 +112,7 @@ def team_shipment(
 
     if taken := [name for name in targets.values() if schema.defines(name)]:
         raise LexsieveError(
-            f"the mapping has a variant in {some(taken)} already. Study the index that it was made from."
+            f"the mapping has a variant in {some(taken)} already. Run the study on the original index instead."
         )
     needs = _needs(schema, template)
     properties = mapping["mappings"]["properties"]

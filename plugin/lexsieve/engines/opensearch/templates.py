@@ -69,7 +69,11 @@ def read_template(path: FilePath) -> Body:
             )
         body = parsed_body(source, text)
     if not PLACEHOLDER.search(text):
-        raise InputError(path, None, f'no place for the query. Put "{QUERY}" where its text goes.')
+        raise InputError(
+            path,
+            None,
+            f'the template has no place for the query. Put "{QUERY}" where the query text goes.',
+        )
     if isinstance(body.get("source"), dict):  # a stored search template
         body = body["source"]
     template = body if "query" in body else {"query": body}
@@ -78,7 +82,7 @@ def read_template(path: FilePath) -> Body:
         raise InputError(
             path,
             None,
-            f"lexsieve cannot run {some(refused)} faithfully. Take it out, or write your own runs "
+            f"lexsieve cannot run {some(refused)} faithfully. Change the template, or write your own runs "
             "to files and use `lexsieve compare`.",
         )
     try:

@@ -16,4 +16,6 @@ class Live(Operator):
     is_live = True
 
     def parts(self, text: "Rewritten") -> list[Part]:
-        raise LexsieveError(f"{self.name} is an index as it is, and has no text. Use FT.")
+        raise LexsieveError(
+            f"{self.name} stands for an existing index, and has no text to rewrite. Use FT."
+        )

@@ -64,7 +64,7 @@ class Audit:
             log.warning(message, self._empty, excerpt(self._first_empty))
         if unread := [column for column in self._unread if column not in self._fields]:
             log.warning(
-                "The text in %s was not read. To read it too, give --text-fields %s",
+                "The text in %s was not read. To include that text, give --text-fields %s",
                 some(unread, 8),
                 shlex.quote(",".join([*self._fields, *unread[:8]])),
             )

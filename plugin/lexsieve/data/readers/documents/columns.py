@@ -58,7 +58,9 @@ def document_reader(layout: Layout) -> Callable[[Row], Document]:
     def read(row: Row) -> Document:
         id_column, text_columns, descriptor_column, _ = columns_of(tuple(row))
         if id_column is None:
-            raise ValueError(f"no id among {some(row, 8)}. Name its field with --id-field.")
+            raise ValueError(
+                f"no id field among {some(row, 8)}. Name the id field with --id-field."
+            )
         name = document_id_of(row[id_column], id_column)
         fields = {}
         for column in text_columns:
@@ -76,7 +78,7 @@ def document_id_of(cell: Any, column: str) -> str:
         cell = "" if isinstance(cell, list | dict) else text_of(cell)
     if name := cell.strip():
         return name
-    raise ValueError(f"{excerpt(column)} holds no id. Give every document one.")
+    raise ValueError(f"{excerpt(column)} holds no id. Give every document an id.")
 
 
 def descriptors_of(cell: Any, layout: Layout) -> list[str]:

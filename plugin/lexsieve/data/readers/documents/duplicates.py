@@ -51,7 +51,7 @@ def without_repeats(
                 raise origin.error(
                     line,
                     f"the id {excerpt(document.id)} belongs to another document, at {there.unit} "
-                    f"{first_line} of {there.name}. Give each its own id.",
+                    f"{first_line} of {there.name}. Give each document its own id.",
                 )
             if first == content:
                 exact += 1

@@ -64,7 +64,9 @@ def document_files(
 ) -> list[DocumentFile]:
     """List a folder's files of documents, each with its format. Messages call the folder `name`."""
     if (folder / MANIFEST).exists():
-        problem = "lexsieve wrote to this folder, and its files cannot be told from documents."
+        problem = (
+            "lexsieve wrote to this folder, and cannot distinguish its own files from documents."
+        )
         raise InputError(name, None, f"{problem} Give a folder that holds only your documents.")
     visible = visible_files(folder, leave_out)
     subjects = subject_files(folder, visible, layout.encoding)
@@ -136,7 +138,7 @@ def _of_one_format(folder: str, files: list[DocumentFile]) -> list[DocumentFile]
             folder,
             None,
             f"the documents may be the rows of {some(file.name for file in data)}, or the files "
-            f"{some(file.name for file in others)}. Skip the one kind or the other with --leave-out.",
+            f"{some(file.name for file in others)}. Skip the files that are not documents with --leave-out.",
         )
     return data
 

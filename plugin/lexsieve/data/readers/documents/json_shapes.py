@@ -91,5 +91,7 @@ def _refuse_repeated_keys(source: Source) -> None:
     first_value: dict[str, Any] = {}
     for name, value in pairs:
         if first_value.setdefault(name, value) != value:
-            problem = f"the id {excerpt(name)} belongs to two documents. Give each its own id."
+            problem = (
+                f"the id {excerpt(name)} belongs to two documents. Give each document its own id."
+            )
             raise source.error(None, problem)

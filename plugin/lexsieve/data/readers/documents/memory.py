@@ -29,7 +29,9 @@ def memory_documents(source: MemorySource, layout: Layout) -> Iterator[tuple[int
 def _as_text(document: Document, source: MemorySource, number: int) -> Document:
     """Make text of a document's id and fields, as of a row's."""
     if not isinstance(document.fields, Mapping):
-        raise source.error(number, 'its fields have no names. Write them as {"text": …}.')
+        raise source.error(
+            number, 'the fields of this document have no names. Write the document as {"text": …}.'
+        )
     try:
         name = document_id_of(builtin_value(document.id), "id")
     except ValueError as error:

@@ -154,7 +154,10 @@ class _Reader:
                 if not source.head.strip():
                     return
                 if format == "page":
-                    log.warning("%s was read as one document, whatever records it has.", file.name)
+                    log.warning(
+                        "%s was read as one document, even if it holds several records.",
+                        file.name,
+                    )
             for line, row in FORMATS[format].rows(source, self._layout):
                 document = self._document(known | row if is_whole else row, origin, line)
                 if is_binary:  # text was measured as it was decoded
@@ -178,7 +181,7 @@ def _all_cleaned(documents: Iterator[Document]) -> Iterator[Document]:
         count += int(plain is not document)
         yield plain
     if count:
-        message = "Removed HTML or XML markup from %d document(s). --keep-markup leaves it in."
+        message = "Removed HTML or XML markup from %d document(s). --keep-markup keeps the markup."
         log.warning(message, count)
 
 

@@ -37,7 +37,7 @@ def tsv_rows(source: Source, layout: Layout) -> Rows:
         _refuse_text_first(source)
     for line, (name, *texts) in cells(source, "\t"):
         if not texts:
-            raise source.error(line, "no tab. Write each document as id<TAB>text.")
+            raise source.error(line, "the line has no tab. Write each document as id<TAB>text.")
         yield line, {"id": name, "text": " ".join(texts)}
 
 

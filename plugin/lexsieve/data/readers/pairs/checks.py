@@ -30,7 +30,7 @@ def refuse(
 def refuse_uneven(source: Origin, table: pl.DataFrame, remedy: str) -> None:
     """Raise for the first line with more or fewer columns than the first."""
     width = width_of(table)
-    problem = f"not {width} columns like the first line. {remedy}"
+    problem = f"this line does not have {width} columns like the first line. {remedy}"
     refuse(source, table, is_not_of_width(width), lambda _: problem)
 
 
@@ -63,7 +63,7 @@ def checked_numbers(source: Origin, table: pl.DataFrame, role: str, limit: float
     has_comma = text.str.contains(",", literal=True)
     may_be_thousands = text.filter(has_comma).str.contains(r"^[1-9]\d{0,2},\d{3}$").all()
     is_ambiguous = has_comma & ~has_comma.all() & may_be_thousands
-    remedy = "Write it like 2 or 0.5. An id with a space shifts the columns."
+    remedy = "Write a number such as 2 or 0.5. An id with a space shifts the columns."
     refuse(
         source,
         table,

@@ -67,7 +67,9 @@ def read_qrels(
             is_own = len(inputs) > 1 and UNJUDGED_HEADER.match(source.head)
             parts.append(_read(source, FORMAT.roles([]) if is_own else roles))
     if not parts:
-        raise LexsieveError("no judgements. Give a file of them, or the judgements themselves.")
+        raise LexsieveError(
+            "no judgements. Give a qrels file or, in Python, the judgements themselves."
+        )
     qrels = parts[0]
     for part in parts[1:]:
         # A spreadsheet drops the leading zeros of topic ids.
@@ -126,13 +128,13 @@ def _one_grade_each(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
         pl.col("grade") != pl.col("grade").first().over(judgement),
         lambda row: (
             f"{source.unit} {row['first']} gives document {excerpt(row['doc'])} another grade for topic "
-            f"{excerpt(row['topic'])}. Keep one of the two. If they are for different subtopics, "
+            f"{excerpt(row['topic'])}. Keep one of the two grades. If the grades are for different subtopics, "
             f"name that column with {OPTION}."
         ),
     )
     if table.n_unique(judgement) > table.n_unique(pair):
         log.warning(
-            "%s judges documents by subtopic or round. Each has its highest grade for the topic.",
+            "%s judges documents by subtopic or round. Each document gets its highest grade for the topic.",
             source.name,
         )
     highest = table.with_columns(pl.col("grade").max().over(pair))

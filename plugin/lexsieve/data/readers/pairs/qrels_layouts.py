@@ -14,7 +14,7 @@ from lexsieve.io.values import find_column, plain
 
 OPTION = "--qrels-columns"
 REMEDY = f"Give each column's role with {OPTION}, as in topic,-,doc,grade, or as in grade=NAME below a header."
-SWAPPED = "This looks like a run: are the arguments swapped?"
+SWAPPED = "The file looks like a run: are the arguments swapped?"
 # An iteration, a round of judging or a subtopic: 0, Q0, 4.5, 12, or NTCIR's A.
 ITERATION = r"^(Q?\d{1,2}(\.\d+)?|[A-Z])$"
 NO_GRADE = re.compile(
@@ -40,7 +40,7 @@ def recognise(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
         raise source.error(
             None,
             "each line seems to list a topic's documents, as its last number is too high for a "
-            f"grade. Write a line for each document. If these are grades: {REMEDY}",
+            f"grade. Write a line for each document. If the numbers are grades: {REMEDY}",
         )
     return {3: _three, 4: _four, 5: _five}[width](source, table)
 
@@ -51,10 +51,10 @@ def check_header(source: Origin, header: list[str], found: dict[str, str]) -> No
         return
     if find_column(header, ["rank"]):
         remedy = f"If not, give {OPTION} grade=NAME."
-        raise source.error(None, f"it has ranks and scores. {SWAPPED} {remedy}")
+        raise source.error(None, f"the file has ranks and scores. {SWAPPED} {remedy}")
     if rivals := [name for name in header if name not in found.values() and _may_be_grade(name)]:
         problem = f"the grade may be in {found['grade']} or in {some(rivals)}."
-        raise source.error(None, f"{problem} Name its column with {OPTION} grade=NAME.")
+        raise source.error(None, f"{problem} Name the grade's column with {OPTION} grade=NAME.")
 
 
 def _may_be_grade(column: str) -> bool:
@@ -99,7 +99,7 @@ def _four(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
         raise source.error(
             None,
             "the documents seem to be in the second column, not as in `topic 0 doc grade`. "
-            f"If this is a run, the arguments are swapped. If not: {REMEDY}",
+            f"If the file is a run, the arguments are swapped. If not: {REMEDY}",
         )
     return table.select("line", topic="c0", subtopic="c1", doc="c2", grade="c3")
 
@@ -122,7 +122,8 @@ def _five(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
     is_prels = are_whole & number("c4").is_between(0, 1) & pl.struct("c0", "c1").is_unique()
     if has_iteration or not holds(table, is_prels):
         raise source.error(
-            None, f"five columns, but not prels' `topic doc grade method probability`. {REMEDY}"
+            None,
+            f"the five columns do not fit the prels format, `topic doc grade method probability`. {REMEDY}",
         )
     log.warning(
         "Read %s as prels: `topic doc grade method probability`. The probabilities are not used.",

@@ -16,7 +16,7 @@ from lexsieve.io.origin import Origin
 
 OPTION = "--run-columns"
 REMEDY = f"Write `topic Q0 doc rank score name`, or give each column's role with {OPTION}, as in topic,doc,score."
-SWAPPED = "If these are judgements, the arguments are swapped."
+SWAPPED = "If the file holds judgements, the arguments are swapped."
 
 
 def recognise(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
@@ -35,7 +35,9 @@ def _trec(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
         source,
         table,
         pl.col("c3").cast(pl.Float64, strict=False).is_null(),
-        lambda row: f"the rank {excerpt(row['c3'])} is not a number. Ids hold no spaces. {REMEDY}",
+        lambda row: (
+            f"the rank {excerpt(row['c3'])} is not a number. Ids must not contain spaces. {REMEDY}"
+        ),
     )
     return table.select("line", topic="c0", doc="c2", rank="c3", score="c4")
 
@@ -60,7 +62,7 @@ def _role_of_third(source: Origin, table: pl.DataFrame) -> str | None:
         if rises and not falls:
             log.warning(
                 "The scores of %s rise down the file, and the highest was ranked first. "
-                "If they are distances, give %s topic,doc,rank.",
+                "If the scores are distances, give %s topic,doc,rank.",
                 *(source.name, OPTION),
             )
         return "score"
@@ -83,6 +85,6 @@ def _four(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
     scores_fall = (in_rank_order.diff().fill_null(0) <= 0).all().over("c0")
     has_iteration = holds(table, pl.col("c1").is_in(["0", "Q0"]))
     if has_iteration or not holds(table, counts_ranks("c2") & scores_fall):
-        problem = "4 columns, but not ColBERT's `topic doc rank score`."
+        problem = "the 4 columns do not fit ColBERT's format, `topic doc rank score`."
         raise source.error(table["line"][0], f"{problem} {SWAPPED} {REMEDY}")
     return table.select("line", topic="c0", doc="c1", score="c3")

@@ -147,7 +147,7 @@ def _warn_of_order(source: Origin, hits: pl.DataFrame) -> None:
     if steps.is_empty() or (steps < 0).any():
         return
     log.warning(
-        "The scores of %s %s. Its hits were ordered by score, as in trec_eval. To order them by "
+        "The scores of %s %s. The hits were ordered by score, as in trec_eval. To order them by "
         "rank, give %s topic,-,doc,rank,-,- or, below a header, rank=NAME.",
         source.name,
         "rise with its ranks, as distances do"

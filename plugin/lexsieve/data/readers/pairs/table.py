@@ -145,12 +145,15 @@ def _unrecognised(source: Origin, columns: Collection[str], format: PairFormat) 
         None,
         f"the columns {some(columns, 20)} are not recognised as {format.needs}. "
         f"Name them with {format.option}, as in topic=NAME,doc=NAME,{format.values[0]}=NAME, "
-        f"or with {format.values[0]}={SKIP} if there is none.",
+        f"or with {format.values[0]}={SKIP} if there is no such column.",
     )
 
 
 def _in_order(source: Origin, table: pl.DataFrame, order: Sequence[str], by: str) -> pl.DataFrame:
-    problem = f"not {len(order)} columns, as {by} has. Give every line the same columns, and every column a role."
+    problem = (
+        f"this line does not have the {len(order)} columns of {by}. "
+        "Give every line the same columns, and every column a role."
+    )
     refuse(source, table, is_not_of_width(len(order)), lambda _: problem)
     columns = {role: f"c{place}" for place, role in enumerate(order) if role != SKIP}
     return table.select("line", **columns)
@@ -221,12 +224,12 @@ def _as_typed(source: Origin, table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _refuse_lists(source: Origin, table: pl.DataFrame, role: str) -> None:
-    remedy = "Give each pair of topic and document a row, or write {topic: [doc, …]}."
+    remedy = "Write one row per topic and document, or write {topic: [doc, …]}."
     refuse(
         source,
         table,
         pl.col(role).str.contains(SEVERAL_IDS),
-        lambda row: f"the {role} {excerpt(row[role])} is several values. {remedy}",
+        lambda row: f"the {role} {excerpt(row[role])} holds several values. {remedy}",
     )
 
 
@@ -257,7 +260,7 @@ def _warn_of_alternatives(
             others = [column for column in spare if plain(column).endswith("id")]
         if others:
             log.warning(
-                "Took the %s from the column %r of %s, not %s. %s %s=NAME chooses another.",
+                "Took the %s from the column %r of %s, not %s. %s %s=NAME chooses another column.",
                 *(role, found[role], source.name, some(others), format.option, role),
             )
 

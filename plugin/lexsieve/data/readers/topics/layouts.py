@@ -68,7 +68,9 @@ WHOLE_LINE = LineLayout("", ("query",))
 def recognise(source: Source, lines: list[str]) -> LineLayout:
     """Find the layout of these first lines. It is refused if they can be read in two ways."""
     if re.match(r'\s*(\{\s*("|$)|\[\s*([\[{"]|$))', lines[0]):
-        raise source.error(1, "this starts like JSON, but is not valid JSON. Is it cut short?")
+        raise source.error(
+            1, "the file starts like JSON, but is not valid JSON. Is the file cut short?"
+        )
     lines = [line for line in lines if not line.startswith("#") or "\t" in line] or lines
     layout = next((found for pattern, found in LAYOUTS if _most(pattern, lines)), WHOLE_LINE)
     if layout == WHOLE_LINE and any("\t" in line for line in lines):
@@ -133,7 +135,7 @@ def _check_whole_lines(source: Source, lines: list[str]) -> None:
     if _most(r".*</\w+>.*|\s*<\w+>.*", lines):
         raise _ambiguous(source, lines, "is markup without a topic's element", "query")
     if any(re.match(r'\s*[\[{]*\s*"[^"]*"\s*:\s*["\[{]', line) for line in lines[:5]):
-        raise source.error(1, "this is JSON with other text around it. Remove that text.")
+        raise source.error(1, "the file has other text around its JSON. Remove that text.")
     if len(lines) < 2:
         return
     if len(lines) > 2 and all(line.strip().isdigit() for line in lines[1:]):
@@ -147,7 +149,7 @@ def _check_whole_lines(source: Source, lines: list[str]) -> None:
     if _most(r".*\s\d+", lines, share=0.9):
         log.warning(
             "The numbers that end the lines of %s were read as part of each query. "
-            "If they are counts, give --topic-columns query,count.",
+            "If the numbers are counts, give --topic-columns query,count.",
             source.name,
         )
 
@@ -158,7 +160,7 @@ def _check_tabbed(source: Source, lines: list[str], layout: LineLayout) -> None:
     if not _most(r"[^\t]*\t[^\t]*\t.*\S.*", lines):
         return
     if not _most(r"[^\t]*\t[^\t]*[^\W\d][^\t]*(\t[^\t]*[^\W\d] [^\t]*)+", lines):
-        raise _ambiguous(source, lines, "has over two columns", "id,query,- or id,query,count")
+        raise _ambiguous(source, lines, "has more than two columns", "id,query,- or id,query,count")
     log.warning("Joined all columns of %s after the first into each query.", source.name)
 
 
@@ -171,12 +173,13 @@ def _ids_or_counts(source: Source, lines: list[str], layout: LineLayout) -> Line
     is_falling = len(set(numbers)) > 1 and numbers == sorted(numbers, reverse=True)
     if len(set(first)) < len(first) and is_falling:
         log.warning(
-            "Read the first column of %s as counts, since it falls and repeats.", source.name
+            "Read the first column of %s as counts, since its numbers decrease and repeat.",
+            source.name,
         )
         return LineLayout(layout.separator, COUNT_QUERY)
     if is_falling:
         log.warning(
-            "Read the first column of %s as ids. If it holds counts, give --topic-columns count,query.",
+            "Read the first column of %s as ids. If the column holds counts, give --topic-columns count,query.",
             source.name,
         )
     return layout

@@ -24,7 +24,7 @@ def line_rows(source: Source, roles: Roles) -> Rows:
     if roles.by_name:
         raise roles.no_header(source)
     if roles and "query" not in roles.in_order:
-        raise LexsieveError(f"{roles.option} has no query. Say which column holds it.")
+        raise LexsieveError(f"{roles.option} has no query. Give one column the role query.")
     lines = [line.rstrip() for line in source.head.split("\n", SAMPLE_LINES)[:SAMPLE_LINES]]
     sample = list(filter(None, lines))
     if not sample:
@@ -58,7 +58,7 @@ def _cells(source: Source, layout: LineLayout) -> Iterator[tuple[int, list[str]]
             separator = "tab" if layout.separator == "\t" else repr(layout.separator)
             raise source.error(
                 line,
-                f"no {separator} in {excerpt(cells[-1])}. Write it like the other lines, as "
+                f"no {separator} in {excerpt(cells[-1])}. Write this line like the other lines, as "
                 f"{','.join(layout.roles)}, or give --topic-columns.",
             )
 

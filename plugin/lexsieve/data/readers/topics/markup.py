@@ -69,7 +69,7 @@ def _stand_in_for_title(source: Source, topics: list[Row], fields: Sequence[str]
     if not name or (fields and ("title" not in fields or plain(name) in KNOWN_NAMES)):
         return None
     log.warning(
-        "%s has no title, so <%s>, its shortest text, serves as one. --topic-fields chooses others.",
+        "%s has no title, so <%s>, its shortest text, is used as the title. --topic-fields chooses other fields.",
         *(source.name, name),
     )
     return name
@@ -92,7 +92,9 @@ def _record_name(source: Source, id_names: Sequence[str]) -> str:
     """Make a pattern for the element that holds one topic: the outermost that repeats and has an id."""
     head = source.head[:200_000]
     if re.search(r"<html[\s>]", head[:1000], re.IGNORECASE):
-        raise source.error(None, "this is a web page, not topics. Download the file itself.")
+        raise source.error(
+            None, "the file is a web page, not topics. Download the raw topics file."
+        )
     opened, with_id, still_open = Counter[str](), dict[str, None](), list[str]()
     for tag in MARKUP.finditer(head):
         name = (tag[2] or "").lower()
@@ -113,8 +115,8 @@ def _record_name(source: Source, id_names: Sequence[str]) -> str:
     if not with_id:
         raise source.error(
             None,
-            "no element of this markup has a topic's id. Name the attribute or element that "
-            "holds it with --topic-columns id=NAME.",
+            "no element of this markup has a topic's id. "
+            "Name the attribute or element that holds the id with --topic-columns id=NAME.",
         )
     repeated = [name for name in with_id if opened[name] > 1]
     return re.escape((repeated or list(with_id))[0])

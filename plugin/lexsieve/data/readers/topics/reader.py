@@ -78,7 +78,7 @@ def read_topics(
     roles = Roles.parse("--topic-columns", topic_columns, ("id", "query", "count"))
     fields, inputs = listed(topic_fields), listed_inputs(paths)
     if not inputs:
-        raise LexsieveError("no topics. Give a file of them, or the topics themselves.")
+        raise LexsieveError("no topics. Give a topics file or, in Python, the topics themselves.")
     queries, topics, names = dict[str, str](), list[_Topic](), []
     for item in inputs:
         with _opened(item, encoding, roles, fields) as opened:
@@ -97,7 +97,7 @@ def read_topics(
     counts = dict.fromkeys(queries, 1.0) | _times_asked(topics)
     if any(count != 1 for count in counts.values()):
         log.warning(
-            "%s is a log of %d distinct queries. Each weighs as often as it was asked.",
+            "%s is a log of %d distinct queries. Each query is weighted by its frequency.",
             *(name, len(queries)),
         )
     return Topics(queries, name, opened.is_smart, counts)
@@ -180,7 +180,7 @@ def _topics(opened: _Input, fields: Sequence[str], clean: bool) -> Iterator[_Top
         except ValueError:
             problem = f"the count {excerpt(text_of(row[COUNT]))} is not a plain number."
             raise source.error(
-                line, f"{problem} Write it like 1200, or see --topic-columns."
+                line, f"{problem} Write the count like 1200, or see --topic-columns."
             ) from None
         query = _joined(list(map(cleaned, texts))) if clean else query
         yield _Topic(line, name, query, present, asked)
@@ -188,7 +188,7 @@ def _topics(opened: _Input, fields: Sequence[str], clean: bool) -> Iterator[_Top
         log.warning("Skipped %d row(s) of %s that have no query.", blank, source.name)
     if with_markup:
         log.warning(
-            "Removed HTML or XML markup from %d topic(s) of %s. --keep-markup leaves it in.",
+            "Removed HTML or XML markup from %d topic(s) of %s. --keep-markup keeps the markup.",
             with_markup,
             source.name,
         )
@@ -203,7 +203,7 @@ def _without_total(topics: list[_Topic], source: str) -> list[_Topic]:
 
     kept = list(itertools.filterfalse(is_total, topics))
     if len(kept) < len(topics):
-        log.warning("Skipped the total of %s.", source)
+        log.warning("Skipped the total row of %s.", source)
     return kept
 
 
@@ -214,7 +214,9 @@ def _refuse_unused(fields: Sequence[str], topics: list[_Topic], source: str) -> 
         if name not in used and name not in FIELDS:
             raise unknown("topic field", name, FIELDS)
         if name not in used:
-            raise InputError(source, None, f"no topic has a {name}. Take it out of --topic-fields.")
+            raise InputError(
+                source, None, f"no topic has a {name}. Remove that field from --topic-fields."
+            )
 
 
 def _added(earlier: dict[str, str], topics: list[_Topic], source: Origin) -> dict[str, str]:
@@ -223,8 +225,8 @@ def _added(earlier: dict[str, str], topics: list[_Topic], source: Origin) -> dic
     queries = dict(earlier)
     for line, name, query, *_ in topics:
         if queries.setdefault(name, query).casefold() != query.casefold():
-            remedy = "Give each its own id, or name the columns, as in --topic-columns count,query."
-            raise source.error(line, f"a second topic {excerpt(name)}. {remedy}")
+            remedy = "Give each topic its own id, or name the columns, as in --topic-columns count,query."
+            raise source.error(line, f"two topics have the id {excerpt(name)}. {remedy}")
     return queries
 
 
@@ -252,7 +254,7 @@ def _query_text(value: Any) -> str:
     if key := find_column(value, (*EXPLICIT_QUERY_NAMES, *FIELDS["title"])):
         return _query_text(value[key])
     raise ValueError(
-        f"the query is an object of {some(value)}. Call the part to search for `text`."
+        f"the query is an object of {some(value)}. Put the query's words under the key `text`."
     )
 
 
@@ -273,9 +275,7 @@ def _without_query(
     if present:
         remedy = f"Choose --topic-fields from {','.join(present)}."
     elif others:
-        remedy = (
-            f"Give it a query, or name one of {some(others, 20)} with --topic-columns query=NAME."
-        )
+        remedy = f"Give the topic a query, or name one of {some(others, 20)} with --topic-columns query=NAME."
     else:
-        remedy = "Give it a query."
+        remedy = "Give the topic a query."
     return source.error(line, f"topic {excerpt(name)} has no {' or '.join(fields)}. {remedy}")
