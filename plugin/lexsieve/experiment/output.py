@@ -56,7 +56,7 @@ class Output:
                 raise InputError(
                     path,
                     None,
-                    "lexsieve would overwrite this path, but did not make it. "
+                    "lexsieve did not make this file or folder, and will not overwrite it. "
                     "Move the file or folder, or choose another --out.",
                 )
 

@@ -19,7 +19,10 @@ class OpenSearchSettings(Bm25Settings):
     ] = None
     mapping: Annotated[
         Files,
-        ENGINE("A JSON file of your OpenSearch index settings and mappings. Repeatable.", "FILE"),
+        ENGINE(
+            "Your OpenSearch settings and mappings as a JSON file. Repeat the option to compare several.",
+            "FILE",
+        ),
         Mark.NOT_ANALYSIS,
     ] = ()
     query_template: Annotated[
