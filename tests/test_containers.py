@@ -113,7 +113,7 @@ def test_the_limit_on_unpacked_size(here, container):
 
 def test_the_limit_on_a_documents_length(here):
     pl.DataFrame({"id": ["a"], "text": ["x" * 64_000_001]}).write_parquet(here / "docs")
-    with pytest.raises(LexsieveError, match="over 64,000,000 characters"):
+    with pytest.raises(LexsieveError, match="longer than 64,000,000 characters"):
         read(here / "docs")
 
 

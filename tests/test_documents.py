@@ -132,7 +132,7 @@ def test_quotes_and_brackets_that_are_just_text(here):
             BEIR + '{"_id": "007", "text": "other"}\n',
             "line 3: the id '007' belongs to another document, at line 1",
         ),
-        (TSV + "no tab here\n", "line 3: no tab"),
+        (TSV + "no tab here\n", "line 3: the line has no tab"),
         (
             "<DOC><DOCNO>1</DOCNO>\n<DOC><DOCNO>2</DOCNO></DOC>",
             "line 1: this record is never closed",

@@ -128,9 +128,9 @@ def test_damaged_or_newer_stores_and_models_are_refused_by_name(here):
         arrays = max((here / name).glob("*.npz"), key=lambda path: path.stat().st_size)
         whole = dict(np.load(arrays))
         arrays.write_bytes(arrays.read_bytes()[:-100])
-        assert f"{arrays.name}: damaged" in here.refusal(*command)
+        assert f"{arrays.name}: the file is damaged" in here.refusal(*command)
         np.savez(arrays, **{key: np.array([Boom()], object) for key in whole})
-        assert f"{arrays.name}: damaged" in here.refusal(*command)
+        assert f"{arrays.name}: the file is damaged" in here.refusal(*command)
         manifest = here / name / "lexsieve.json"
         manifest.write_text(manifest.read_text().replace('"format": 1', '"format": 2'))
         assert f"{name}: a newer lexsieve" in here.refusal(*command)

@@ -175,7 +175,7 @@ def test_columns_can_be_named(score, options):
         ({"run": "1 d3 1 0.1\n1 d1 2 0.9\n"}, "--run-columns"),
         ({"run": "qid,hit,bm25\n1,d1,2\n1,d3,1\n"}, "--run-columns"),
         ({"run": 'qid,doc,score\n1,d1,"1,200"\n1,d3,900\n'}, "'1,200' is not a number"),
-        ({"run_columns": "topic,doc,score"}, "not 3 columns"),
+        ({"run_columns": "topic,doc,score"}, "does not have the 3 columns"),
         ({"run_columns": "topic,score"}, "incomplete"),
         ({"run_columns": "score=bm25"}, "no header has 'bm25'"),
         ({"run": RUNS["nested"], "run_columns": "topic,doc,score"}, "Leave out --run-columns"),

@@ -80,7 +80,7 @@ def test_cacm_rows_are_all_relevant(here):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("1 0 a 1\n1 0 b\n", "line 2: not 4 columns"),
+        ("1 0 a 1\n1 0 b\n", "line 2: this line does not have 4 columns"),
         ("1 0 a 1\n\n1 0 b high\n", "line 3: the grade 'high'"),
         ("1 0 a 1\n1 0 a 0\n", "line 2: line 1 gives document 'a' another grade"),
         ("1 Q0 a 1 2.5 run\n", "swapped"),
