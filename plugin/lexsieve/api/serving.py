@@ -36,22 +36,30 @@ TOKEN = "LEXSIEVE_TOKEN"
 class ServeArguments(Settings):
     study: StudyFolder = None
     variant: Annotated[
-        str | None, VARIANTS("The variant for requests that name none.", "EXPRESSION")
+        str | None, VARIANTS("The variant to use when a request names no variant.", "EXPRESSION")
     ] = None
     descriptor_model: Annotated[
-        Files, DESCRIPTORS("A model to offer as an Annif project. Repeat it for more.", "MODEL")
+        Files, DESCRIPTORS("A descriptor model to serve as an Annif project. Repeatable.", "MODEL")
     ] = ()
-    rules: Annotated[File, DESCRIPTORS("A term bank on top of the one model.", "FILE")] = None
+    rules: Annotated[
+        File,
+        DESCRIPTORS(
+            "A term bank (a CSV file of rules) to apply on top of a single --descriptor-model.",
+            "FILE",
+        ),
+    ] = None
     host: Annotated[
         str,
-        SERVICE(f"The address to listen on. Any but loopback needs a token in {TOKEN}.", "ADDRESS"),
+        SERVICE(
+            f"The address to listen on. A non-loopback address needs a token in {TOKEN}.", "ADDRESS"
+        ),
     ] = "127.0.0.1"
     port: Annotated[
-        int, SERVICE.whole("The port. With 0, any that is free."), Between(0, 65535)
+        int, SERVICE.whole("The port to listen on; 0 picks a free port."), Between(0, 65535)
     ] = 8000
-    max_bytes: Annotated[int, SERVICE.whole("The size of the largest request."), Between(1)] = (
-        10_000_000
-    )
+    max_bytes: Annotated[
+        int, SERVICE.whole("Refuse requests of more than this many bytes."), Between(1)
+    ] = 10_000_000
 
 
 @takes(ServeArguments)
@@ -67,7 +75,8 @@ def serve(arguments: ServeArguments, given: Given) -> None:
     token = os.environ.get(TOKEN, "").strip() or None
     if not (token or is_loopback(arguments.host)):
         raise LexsieveError(
-            f"others could reach --host {arguments.host}, so it needs a token. Put a long secret in {TOKEN}."
+            f"other machines could reach --host {arguments.host}, so the server needs a token. "
+            f"Put a long secret in {TOKEN}."
         )
     models = _models(arguments)
     rewriters, usual = _rewriters(arguments)
@@ -89,14 +98,16 @@ def _models(arguments: ServeArguments) -> dict[str, "DescriptorModel"]:
         )
     if arguments.rules and len(paths) != 1:
         raise LexsieveError(
-            "--rules goes with one model. For several, put a rules.csv in each one's folder."
+            "--rules needs exactly one model. For several models, put a rules.csv in each model's folder."
         )
     models = {}
     for path in paths:
         absolute = Path(os.path.abspath(path))
         name = absolute.name if as_path(path).is_dir() else absolute.stem
         if name in models:
-            raise LexsieveError(f"two models are called {excerpt(name)}. Rename the folder of one.")
+            raise LexsieveError(
+                f"two models are called {excerpt(name)}. Rename one model's folder."
+            )
         models[name] = load_descriptor_model(path, arguments.rules)
     return models
 

@@ -24,6 +24,9 @@ GRACE_SECONDS = 2
 GATE_FAILED, REFUSED, CRASHED, INTERRUPTED, PIPE_CLOSED = 1, 2, 3, 130, 141
 SUMMARY = """Find out which words of a collection are worth indexing.
 
+A study indexes several variants of a collection, such as its full text and
+only its noun phrases, and compares their size and effectiveness.
+
 For example:
   lexsieve demo
   lexsieve run docs.jsonl --topics topics.tsv --qrels qrels.txt
@@ -146,7 +149,7 @@ def _failed_to(error: OSError) -> int:
     if isinstance(error, BrokenPipeError):
         return PIPE_CLOSED
     where = f"{error.filename}: " if error.filename else ""
-    return _fail(f"{where}{error.strerror or error}. Put that right and run the command again.")
+    return _fail(f"{where}{error.strerror or error}.")
 
 
 def _handle_interrupts() -> None:

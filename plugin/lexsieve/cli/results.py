@@ -19,11 +19,11 @@ class GateFailure(Exception):
 
 @dataclass(frozen=True, kw_only=True)
 class Printing(Settings):
-    format: Annotated[str, OUTPUT(f"One of {', '.join(RENDERERS)}.", "NAME")] = "table"
+    format: Annotated[str, OUTPUT(f"The output format: {', '.join(RENDERERS)}.", "NAME")] = "table"
     by_topic: Annotated[bool, OUTPUT("Print a row for each topic.")] = False
     columns: Annotated[
         Sequence[str],
-        OUTPUT("The table's columns, such as bytes%,AP,p,nDCG@10.", "A,B"),
+        OUTPUT("The columns to print, such as bytes%,AP,p,nDCG@10.", "A,B"),
     ] = ()
 
 
@@ -36,7 +36,9 @@ def print_results(
 ) -> None:
     check_format(format, by_topic, columns)
     if format == "sizes" and (by_topic or "runs" in given):
-        raise LexsieveError("--format sizes has a row for each index of a study, and no others.")
+        raise LexsieveError(
+            "--format sizes lists a study's indexes, so it cannot be used with compare or --by-topic."
+        )
     try:
         comparison = call(**given)
     except IncompleteGrid as error:

@@ -31,44 +31,64 @@ class Decision(Settings):
 
     measures: Annotated[
         Sequence[str],
-        MEASURES("A measure to report. Repeat it for more.", "NAME", flags=("--measure", "-m")),
+        MEASURES(
+            "A measure to report, such as AP or nDCG@10. Repeatable.",
+            "NAME",
+            flags=("--measure", "-m"),
+        ),
     ] = ()
     depth: Annotated[
         int | None,
         MEASURES.whole(
-            "The most hits for each topic. A study takes 1000, or 10 without judgements."
+            "The maximum number of hits per topic. A study's default is 1000, or 10 without judgements."
         ),
         Between(1, MAX_DEPTH),
     ] = None
-    min_grade: Annotated[float, MEASURES("The lowest grade that is relevant.", "X")] = 1
+    min_grade: Annotated[float, MEASURES("The lowest grade that counts as relevant.", "X")] = 1
     baseline: Annotated[
-        str | None, MEASURES("What the others are compared with. The default is the first.", "NAME")
+        str | None,
+        MEASURES(
+            "The run or variant to compare the others with. The default is the first listed.",
+            "NAME",
+        ),
     ] = None
-    test: Annotated[str, MEASURES("The paired test: t, wilcoxon or randomisation.", "NAME")] = "t"
+    test: Annotated[
+        str, MEASURES("The paired significance test: t, wilcoxon or randomisation.", "NAME")
+    ] = "t"
     correction: Annotated[
         str,
-        MEASURES("The correction for many tests: holm, bonferroni or none.", "NAME"),
+        MEASURES("The correction for multiple comparisons: holm, bonferroni or none.", "NAME"),
     ] = "holm"
     decide_by: Annotated[
         str | None,
         MEASURES(
-            "The measure of the verdict and the gate. The default is the first named, or AP.",
+            "The measure that decides the recommendation and --max-drop. The default is the first --measure, or AP.",
             "NAME",
         ),
     ] = None
     tolerance: Annotated[
-        float | None, MEASURES.share("How much worse still counts as good. A study takes 5%.")
+        float | None,
+        MEASURES.share(
+            "The largest relative loss that still counts as being as good as the baseline. A study's default is 5%."
+        ),
     ] = None
     min_saving: Annotated[
         float,
-        MEASURES.share("The least saving in index bytes that is worth a change."),
+        MEASURES.share(
+            "Recommend a smaller index only if it saves at least this share of the bytes."
+        ),
     ] = 0.1
     max_drop: Annotated[
-        float | None, MEASURES.share("Fail the gate if a run's mean is more than this much worse.")
+        float | None,
+        MEASURES.share(
+            "Fail the gate (exit status 1) if a run's mean is worse than the baseline's by more than this share."
+        ),
     ] = None
     max_no_hits: Annotated[
         float | None,
-        MEASURES.share("Fail the gate if any run finds nothing for more than this much traffic."),
+        MEASURES.share(
+            "Fail the gate (exit status 1) if a run has no hits for more than this share of the query traffic."
+        ),
     ] = None
 
     @property
@@ -127,7 +147,7 @@ class Decision(Settings):
             self._check_name(name)
         if rewards_returning_less(self.deciding) or (self.max_drop is not None and not self.gated):
             raise LexsieveError(
-                "LevelP and literal DFI reward returning less. Name another measure with --decide-by."
+                "LevelP and literal DFI reward retrieving fewer documents. Name another measure with --decide-by."
             )
         if self.max_drop is not None and all(
             each.NAME in ("NumQ", "NumRel") for each in self.gated
@@ -137,7 +157,7 @@ class Decision(Settings):
             )
         if not can_pick_winner(self.deciding):
             raise LexsieveError(
-                f"{self.deciding} is no plain mean of effectiveness, so it cannot decide. "
+                f"{self.deciding} is not a plain mean of effectiveness, so it cannot rank the runs. "
                 "Name another measure with --decide-by."
             )
 
@@ -149,11 +169,11 @@ class Decision(Settings):
             is_hidden = measure.params.get("rel") == 1 and "rel=" not in str(measure)
             if is_hidden and self.min_grade != 1:
                 raise LexsieveError(
-                    f"{name} cannot be told from {measure} at --min-grade {self.min_grade:g}. "
-                    "Leave that option out, and give rel= in the other measures' names."
+                    f"{name} cannot be distinguished from {measure} at --min-grade {self.min_grade:g}. "
+                    "Leave out --min-grade, and give rel= in the other measures' names."
                 )
             if (true := self._at_depth([measure])[0]) != measure:
-                log.warning("At --depth %d, %s can only be %s.", self.depth, measure, true)
+                log.warning("At --depth %d, %s is computed as %s.", self.depth, measure, true)
 
     def _at_depth(self, measures: list[Measure]) -> list[Measure]:
         """Give the measures the names that are true at this depth."""
