@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -67,10 +68,12 @@ class Words:
 
     def stemmed_in(self, language: str) -> "Words":
         """Give the same words with their stems in a language. One without a stemmer gets English's."""
-        if language == "en" or language not in Stemmer.algorithms(aliases=True):
-            return self.stemmed
-        bare = [ELISION.sub("", each) for each in self.types]
-        return replace(self, types=Stemmer.Stemmer(language, 0).stemWords(bare))
+        if language != "en":
+            with suppress(KeyError):
+                stemmer = Stemmer.Stemmer(language, 0)
+                bare = [ELISION.sub("", each) for each in self.types]
+                return replace(self, types=stemmer.stemWords(bare))
+        return self.stemmed
 
     @cached_property
     def type_keys(self) -> Array:

@@ -18,15 +18,21 @@ class Thesaurus(Settings):
 class Recipe(Settings):
     """How to train a model."""
 
-    model: Annotated[str, DESCRIPTORS("best, single-term or term-weighting.", "NAME")] = "best"
+    model: Annotated[
+        str, DESCRIPTORS("The kind of model: best, single-term or term-weighting.", "NAME")
+    ] = "best"
     units: Annotated[
         str | None,
-        DESCRIPTORS("word, seq-all, seq-spec, ng-all, ng-spec, learnt or stem-pairs.", "NAME"),
+        DESCRIPTORS(
+            "The words and phrases that the model learns from: word, seq-all, seq-spec, ng-all, ng-spec, "
+            "learnt or stem-pairs.",
+            "NAME",
+        ),
     ] = None
     min_support: Annotated[
         int | None,
         DESCRIPTORS.whole(
-            "The fewest documents behind a rule. By default it is chosen on held-out data."
+            "The fewest training documents that a rule must rest on. The default is chosen on held-out ones."
         ),
     ] = None
     conjunctions: Annotated[
@@ -42,11 +48,14 @@ class Assigning(Settings):
     top: Annotated[
         int | None,
         DESCRIPTORS.whole(
-            "The best N for each document, whatever their scores. With --precision, at most N."
+            "Give each document its best N descriptors, whatever their scores. With --precision, give at most N."
         ),
     ] = None
     precision: Annotated[
-        float | None, DESCRIPTORS.share("Assign as many as can be while this share is right.")
+        float | None,
+        DESCRIPTORS.share(
+            "Assign as many descriptors as possible while this share of them is right."
+        ),
     ] = None
     exclude: Annotated[
         Sequence[str], DESCRIPTORS("Descriptors or labels to leave out.", "A,B")

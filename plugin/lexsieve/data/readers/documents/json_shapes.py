@@ -27,8 +27,11 @@ def json_documents(source: Source, layout: Layout) -> Rows:
         _refuse_repeated_keys(source)
         yield from ((1, row) for row in _keyed_rows(whole, layout))
     else:
+        has_ids = False  # once a row has had one, a row without is a mistake
         for line, row in json_rows(source, partial(_is_document, layout)):
-            yield line, document_row(row, source, line, layout)
+            is_as_it_is = has_ids and "_source" not in row
+            yield line, row if is_as_it_is else document_row(row, source, line, layout)
+            has_ids = has_ids or bool(find_columns(layout, row).id)
 
 
 def document_row(row: Row, source: Origin, line: int, layout: Layout) -> Row:
