@@ -118,6 +118,9 @@ def test_the_view_is_in_the_address(show, report):
     assert page.locator("#detail h2").inner_text() == "Topic 15: useful bacteria"
     assert texts(page, "#all-variants td.name") == ["FT", "FT+NP", "NP", "N", "KEY", "KEY(0.4)"]
     assert texts(page, ".ranking h3") == ["Top ten of FT", "Top ten of N"]
+    page.go_back()
+    page.wait_for_function("() => document.getElementById('measure').value === 'AP'")
+    assert page.input_value("#run") == "N" and -1 <= changes(page)[0] < 0
 
 
 def test_charts_follow_the_measure_and_give_values(show, report):
@@ -164,7 +167,7 @@ def test_a_large_log_keeps_every_lost_query(here, show):
     page.click("#more")
     assert len(changes(page)) == 1200
     page.locator("#topics tbody tr").last.click()
-    assert "N drops the query's “barked”" in page.locator(".why").inner_text()
+    assert "N drops “barked” from it" in page.locator(".why").inner_text()
     assert texts(page, ".ranking td.name") == ["a"]
 
 
@@ -203,6 +206,7 @@ def test_a_grid_has_a_forest_plot_and_a_panel_for_each_model(here, show):
     assert texts(page, "#forest .ytick")[:3] == ["a", "b", "all"]
     page.get_by_role("link", name="b").click()
     page.wait_for_selector(f"{READY} #latency")
+    assert "one decision for each" in texts(page, ".card h2")[0]
     assert texts(page, "#size figcaption") == texts(page, "#latency figcaption") == ["bm25", "qld"]
 
 
@@ -244,8 +248,11 @@ def test_why_a_query_got_worse_with_markup_as_text(here, show):
 
 
 def test_the_evidence_shows_keys_weights(here, show):
+    here.lexsieve(
+        "run", *SAMPLE, "--variants", "FT,KEY(0.4)", "--engine", "lucene,smart", "--out", "both"
+    )
     here.lexsieve("run", *SAMPLE, "--variants", "FT,KEY(0.4)")
-    page = show(here / "lexsieve-out/report.html")
+    page = show(here / "both/report.html", "#run=lucene/KEY(0.4)")
     shown = [
         (
             word.inner_text(),

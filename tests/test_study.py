@@ -18,7 +18,7 @@ def test_demo_prints_the_table_and_writes_the_files(here):
     lines = result.stdout.splitlines()
     assert lines[3].split() == header.split()
     assert [line.split()[0] for line in lines[5:14]] == list(DEFAULT_VARIANTS)
-    assert len({line.split()[11] for line in lines[5:14]}) == 9
+    assert len({line.split()[-1] for line in lines[5:14]}) == 9
     assert max(map(len, lines)) <= 100
     assert "model-labelled" in result.stderr
     for name in ("runs/FT+NP.run", "indexes/VB/segments_1", "report.html", "study.toml"):

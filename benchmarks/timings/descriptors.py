@@ -32,7 +32,6 @@ def descriptors(folder):
             "assign in Python": python_call("assign_descriptors", model, test),
             "DescriptorAssigner": [sys.executable, HERE / "interfaces.py", "assigner", rows, model],
             "evaluate, against assigning alone": [*COMMAND, "evaluate", model, test],
-            "rules, against the same": [*COMMAND, "rules", model, "--format", "csv"],
         }
         for label, command in commands.items():
             yield f"{label}, {name}", typical(*command), theirs

@@ -68,7 +68,9 @@ def of_the_whole(comparison: Comparison, verdict: Verdict) -> str:
         return "The bytes are those of the whole index, with its stored text."
     saving = whole.index_bytes - comparison.index_bytes(verdict.choice)
     share = saving / (whole.index_bytes + whole.text_bytes)
-    return f"If the index also stored the text, uncompressed, the saving would be {share:.0%} of the whole."
+    return (
+        f"If your index also stores the text, uncompressed, the saving is {share:.0%} of the whole."
+    )
 
 
 def _costs(comparison: Comparison, verdict: Verdict) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from lexsieve.core.errors import LexsieveError
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.evaluation.gate import gate_failures
+from lexsieve.evaluation.measures import direction
 from lexsieve.evaluation.verdict import Standing, Verdict, is_shown_better, verdicts
 from lexsieve.reports.advice import of_the_whole, share_of_baseline
 from lexsieve.reports.columns import mark_of
@@ -30,6 +31,8 @@ def cards(comparison: Comparison, variants: dict[str, str]) -> list[Card]:
     else:
         families = comparison.candidates.items()
         decisions = [_ranking(comparison, baseline, runs) for baseline, runs in families if runs]
+    if len(decisions) > 1 and comparison.decision.judged:
+        decisions.insert(0, _between_baselines(comparison))
     return [*gate_cards(comparison), *decisions]
 
 
@@ -43,8 +46,26 @@ def gate_cards(comparison: Comparison) -> list[Card]:
         return [Card("The gate could not be checked.", {"Why": str(error)}, is_alarm=True)]
     if not drops:
         return [Card("The gate passed: every run is within the limits that were set.", {})]
+    runs = listed(drop.run for drop in drops)
+    headline = (
+        f"The gate failed: do not ship {runs}, as a limit that was set for this test is broken."
+    )
     why = " ".join(failure(comparison, drop).removeprefix("Gate failed: ") for drop in drops)
-    return [Card("The gate failed, so do not ship the runs that broke it.", {"Why": why}, True)]
+    return [Card(headline, {"Why": why}, is_alarm=True)]
+
+
+def _between_baselines(comparison: Comparison) -> Card:
+    """Say that each engine or model has its own decision, and how their results compare."""
+    measure = comparison.decision.deciding
+    chosen = [verdict.choice for verdict in verdicts(comparison)] or list(comparison.families)
+    means = {run: comparison.mean(run, measure) for run in chosen}
+    ranked = sorted(means, key=means.__getitem__, reverse=direction(measure) > 0)
+    order = ", ".join(f"{run} {means[run]:.4f}" for run in ranked)
+    headline = "There is one decision for each engine or way of ranking. Follow the one for yours."
+    return Card(
+        headline,
+        {"If you can choose": f"By {measure}, the order is {order}. That order was not tested."},
+    )
 
 
 def _verdict(comparison: Comparison, verdict: Verdict, variants: dict[str, str]) -> Card:
@@ -108,10 +129,20 @@ def _sureness(comparison: Comparison, run: str) -> str:
         )
     if is_shown_better(comparison, run):
         return "The gain is too large to put down to chance."
-    bound = f"With 95% confidence, queries like these lose no more than {100 * decision.margin:g}% on average."
+    bound = (
+        f"With 95% confidence, queries like these lose no more than {100 * decision.margin:g}% on average, "
+        "which is the loss that this study tolerates."
+    )
     if comparison.changes(decision.deciding)[run].significant:
         return f"The loss is real, but small. {bound}"
-    return f"The difference may be chance. {bound}"
+    return f"{_may_be_chance(comparison, run)} {bound}"
+
+
+def _may_be_chance(comparison: Comparison, run: str) -> str:
+    tried = len(comparison.candidates[comparison.baseline(run)])
+    return "The difference may be chance" + (
+        f", given that {tried} runs were tried." if tried > 1 else "."
+    )
 
 
 def _ranking(comparison: Comparison, baseline: str, runs: list[str]) -> Card:
@@ -126,8 +157,11 @@ def _ranking(comparison: Comparison, baseline: str, runs: list[str]) -> Card:
         headline = "Look through the changed queries first: without judgements, no run can be called better."
         return Card(headline, reasons)
     marks = {run: mark_of(comparison.changes(measure)[run], measure) for run in runs}
-    outcomes = {1: "The gain is real.", 0: "The difference may be chance.", -1: "The loss is real."}
-    reasons = {run: f"{_quality(comparison, run)} {outcomes[marks[run]]}" for run in runs}
+    outcomes = {1: "The gain is real.", -1: "The loss is real."}
+    reasons = {
+        run: f"{_quality(comparison, run)} {outcomes.get(marks[run], _may_be_chance(comparison, run))}"
+        for run in runs
+    }
     if better := [run for run in runs if marks[run] > 0]:
         best = max(better, key=lambda run: abs(comparison.changes(measure)[run].difference))
         return Card(f"Prefer {best}: it searches better than {baseline}.", reasons)

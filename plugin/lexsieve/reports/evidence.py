@@ -56,9 +56,11 @@ class Evidence:
 
     titles: dict[str, str] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)
-    marks: dict[str, dict[str, Marks]] = field(default_factory=dict)  # by variant
-    # By topic number: the document's words, in lower case, that match the query's.
-    matches: dict[int, dict[str, list[str]]] = field(default_factory=dict)
+    # Runs that rewrite alike share their marks, under the name of the first.
+    marked_as: dict[str, str] = field(default_factory=dict)
+    marks: dict[str, dict[str, Marks]] = field(default_factory=dict)
+    # By topic number: for each of the query's stems, the document's words that have it, in lower case.
+    matches: dict[int, dict[str, list[list[str]]]] = field(default_factory=dict)
     sample: Sample | None = None
 
 
@@ -86,11 +88,13 @@ class _Gatherer:
             return
         self.evidence.texts[name] = text = _cut(" ".join(fields), self._length)
         words = sorted(set(WORD.findall(text.lower())) - COMMON_ENGLISH)
-        stems = self._stem(list(map(one_spelling, words)))
+        by_stem: dict[str, list[str]] = {}
+        for word, stem in zip(words, self._stem(list(map(one_spelling, words))), strict=True):
+            by_stem.setdefault(stem, []).append(word)
         for number, run in {case.number: case.run for case in self.cases[name]}.items():
             query = self._comparison.queries_of(run).get(self._comparison.topics[number], "")
-            asked = set(self._stem(WORD.findall(one_spelling(query).lower())))
-            matching = [word for word, stem in zip(words, stems, strict=True) if stem in asked]
+            asked = dict.fromkeys(self._stem(WORD.findall(one_spelling(query).lower())))
+            matching = [by_stem[stem] for stem in asked if stem in by_stem]
             self.evidence.matches.setdefault(number, {})[name] = matching
 
     def choose_sample(self, documents: Mapping[str, Iterable[str]]) -> None:
@@ -116,30 +120,30 @@ def gather_evidence(
     """Find the cases' documents in a corpus, and what the Rewriter of each run dropped from them."""
     gatherer = _Gatherer(comparison, cases)
     evidence = gatherer.evidence
-    variants = {str(each.expression): each for each in rewriters.values()}
-    contenders = {
-        str(rewriters[run].expression) for run in set(rewriters) - comparison.control_runs
-    }
+    firsts: dict[str, str] = {}
+    for run, rewriter in rewriters.items():
+        evidence.marked_as[run] = firsts.setdefault(rewriter.text_key, run)
+    variants = set(rewriters) - comparison.control_runs
     for shard in corpus.shards_with(gatherer.wanted) if corpus else ():
         texts = shard.by_document(shard.field_texts())
         ids = enumerate(map(trec_id, shard.catalogue.ids))
         places = {name: place for place, name in ids if name in gatherer.wanted}
-        if places and variants and not evidence.sample:
+        if places and rewriters and not evidence.sample:
             gatherer.choose_sample({name: texts[place] for name, place in places.items()})
         rewritten: dict[str, Array | WordWeights] = {}
         for name, place in places.items():
             gatherer.add(name, texts[place])
             if name not in evidence.texts:
                 continue
-            runs = {case.run for case in gatherer.cases.get(name, ())} & set(rewriters)
-            shown = contenders | {str(rewriters[run].expression) for run in runs}
             is_sample = evidence.sample and name == evidence.sample.document
+            own = variants | {case.run for case in gatherer.cases.get(name, ())}
+            shown = (first for run, first in evidence.marked_as.items() if is_sample or run in own)
             span = _span(shard, place, len(evidence.texts[name]))
-            for variant in (each for each in variants if is_sample or each in shown):
-                if variant not in rewritten:
-                    rewritten[variant] = _marks(variants[variant].transform_shard(shard))
-                marks = rewritten[variant]
-                evidence.marks.setdefault(variant, {})[name] = (
+            for run in dict.fromkeys(shown):
+                if run not in rewritten:
+                    rewritten[run] = _marks(rewriters[run].transform_shard(shard))
+                marks = rewritten[run]
+                evidence.marks.setdefault(run, {})[name] = (
                     _weighted(shard, span, marks)
                     if isinstance(marks, WordWeights)
                     else Marks(_lengths(shard, span, marks))

@@ -48,15 +48,18 @@ COLUMNS = {
     "best alone": "The queries on which this run has a better DFI than all the others.",
     "best shared": "The queries on which this run shares the best DFI with another.",
     "change": "The run's mean minus the baseline's.",
-    "95% interval": "The range of changes that these queries leave plausible.",
+    "95% interval": "The plausible changes, for this run alone. The p and the verdict are stricter, "
+    "as they allow for how many runs were tried.",
     "wins": "The queries on which the run is better than the baseline.",
     "ties": "The queries on which the run equals the baseline.",
     "losses": "The queries on which the run is worse than the baseline.",
     "wins–losses": "The collections on which the run is better than the baseline, and worse.",
     "p": "How often chance alone would give a change this large. Below 0.05, the change counts as real.",
-    "verdict": "Whether the run is shown to be within the tolerated loss (as good), beyond it (worse), or neither.",
+    "verdict": "Whether the run is shown to lose at most what is tolerated (as good, or better), to lose more (worse), "
+    "or neither (can't tell). A loss can be real, and yet too near the limit to tell.",
     "mean": "The mean over the collections, each of which weighs the same.",
-    "unjudged in the top ten": "The share of the top ten that nobody judged. These count as not relevant.",
+    "unjudged in the top ten": "The share of the top ten that nobody judged. These count as not relevant. "
+    "A high share is usual, and matters most where it is higher than the baseline's.",
     "new in the top ten": "The share of the top ten that the baseline's top ten lacks.",
     "empty documents": "The documents of which the variant kept no word.",
 }

@@ -42,5 +42,7 @@ def _operator(operator: Operator) -> str:
     if isinstance(size, Variant):
         return f"{meaning}, cut to as many postings as {size} has"
     if size and operator.gives_weights:
-        return f"only the most useful {100 * size:g}% of the documents' terms, with learnt weights"
+        return (
+            f"only the {100 * size:g}% of all terms that are likeliest to help, with learnt weights"
+        )
     return f"{meaning}, cut to {100 * size:g}% of the full text's postings" if size else meaning

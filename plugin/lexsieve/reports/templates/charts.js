@@ -22,12 +22,21 @@ function layout(x, y, others) {
     paper_bgcolor: "transparent",
     plot_bgcolor: "transparent",
     hovermode: "closest",
+    hoverlabel: { bgcolor: style.backgroundColor, font: { color: ink } },
     dragmode: false,
     legend: { orientation: "h", y: 1, yanchor: "bottom" },
     xaxis: axis(x),
     yaxis: axis(y),
     ...others,
   };
+}
+
+// Panels side by side share the scale of the measure.
+function measureAxis() {
+  const means = [...runs.values()].map(meanOf);
+  const [low, high] = [Math.min(...means), Math.max(...means)];
+  const margin = 0.1 * (high - low || 1);
+  return { title: measureTitle(), range: [low - margin, high + margin] };
 }
 
 function points(own, x, xText, others) {
@@ -45,7 +54,7 @@ function points(own, x, xText, others) {
 // Put each label on the first side of its point where no earlier label or point is.
 function labelSides(own, x) {
   const scaled = (values) => values.map((value) => (value - Math.min(...values)) / (Math.max(...values) - Math.min(...values) || 1));
-  const [across, up] = [scaled([...own.map(x), 0]), scaled(own.map(meanOf))];
+  const [across, up] = [scaled([...own.map(x), 0]), scaled([...own.map(meanOf), ...measureAxis().range])];
   const sides = { "top center": [0, 0.06], "bottom center": [0, -0.06], "middle right": [0.08, 0], "middle left": [-0.08, 0] };
   const taken = own.map((_, place) => [across[place], up[place]]);
   return own.map((_, place) => {
@@ -72,7 +81,7 @@ function sizeChart(own) {
     trace(own.filter((run) => run.isControl), { name: "controls", mode: "markers", marker: { color: GREY, symbol: "x", size: 6 }, showlegend: true }),
     trace(variants, { mode: "markers+text", textposition: labelSides(variants, bytes), marker: { color: colour(0), size: 9 } }),
   ];
-  return [traces, layout({ title: "index size", tickformat: "~s", ticksuffix: "B", rangemode: "tozero" }, { title: measureTitle() })];
+  return [traces, layout({ title: "index size", tickformat: "~s", ticksuffix: "B", rangemode: "tozero" }, measureAxis())];
 }
 
 function latencyChart(own) {
@@ -85,7 +94,7 @@ function latencyChart(own) {
     customdata: variants.map((run) => run.latency[1]),
     error_x: { symmetric: false, array: variants.map((run) => run.latency[1] - median(run)), arrayminus: variants.map(() => 0), thickness: 1, color: GREY },
   });
-  return [[trace], layout({ title: "milliseconds a query", rangemode: "tozero" }, { title: measureTitle() })];
+  return [[trace], layout({ title: "milliseconds a query", rangemode: "tozero" }, measureAxis())];
 }
 
 function recallChart(own) {
@@ -130,7 +139,7 @@ function chartKinds() {
   const panels = [...Map.groupBy(data.changes, (change) => (change.collection ? variantOf(change.run) : ""))];
   return [
     ["size", "Effectiveness against index size", "The further left a variant is, the smaller its index.", sizeChart, all.every((run) => run.bytes !== null) ? groups : []],
-    ["forest", "Change from the baseline", "A line is the 95% interval of one change alone. The tests are stricter, as they allow for trying several runs.", forestChart, panels],
+    ["forest", "Change from the baseline", "A line is the 95% interval of one change alone. Where several runs were tried, the tests are stricter.", forestChart, panels],
     ["latency", "Effectiveness against query time", "A point is the median time, and its line runs to the 95th percentile.", latencyChart, all.every((run) => run.latency) ? groups : []],
     ["recall", "Precision at each level of recall", "The share of the results that is relevant, by how many of the relevant documents have been found. Higher is better.", recallChart, data.judged ? groups : []],
   ].filter((kind) => kind.at(-1).length);

@@ -5,7 +5,7 @@ const rankOf = (run, number, doc) => new Map(run.ranks[number]).get(doc);
 const placeText = (rank) => (rank ? `rank ${rank}` : "not retrieved");
 const quoted = (words) => words.map((word) => `“${word}”`).join(", ");
 const gainClass = (gain) => (gain < 0 ? "worse" : gain > 0 ? "better" : "");
-const queryWordsIn = (number, doc) => new Set(new Map(data.matches[number]).get(doc));
+const queryWordsIn = (number, doc) => new Map(data.matches[number]).get(doc) ?? [];
 
 function scrolling(label, ...rows) {
   const region = element("div", "wide", element("table", "", ...rows));
@@ -25,15 +25,16 @@ function ranking(run, number, moved) {
 }
 
 function cause(run, number, doc, fell) {
-  if (!marks.get(run.variant)?.has(doc)) return "";
+  if (!run.markedAs) return "A run file does not record why. The rankings below show which documents changed places with it.";
+  if (!marks.get(run.markedAs)?.has(doc)) return "";
   const words = queryWordsIn(number, doc);
-  const dropped = droppedWords(run.variant, doc, words);
+  const dropped = droppedWords(run, doc, words);
   const part = texts.get(doc).endsWith("…") ? "the part of it that is shown below" : "it";
-  if (dropped.length) return `${run.name} drops the query's ${quoted(dropped)} from ${part}${fell ? "" : ", but other documents lose more"}.`;
-  const how = `${run.name} keeps all of the query's words that are in ${part} (${quoted([...words])}), so the move comes from`;
-  const isWeighted = marks.get(run.variant).get(doc)[1];
-  if (!words.size) return `None of the query's words is in ${part}, apart from the commonest.`;
-  return `${how} ${isWeighted ? "the weights that those words get here and in other documents" : "how often they are counted here, and from what other documents lost or gained"}.`;
+  if (dropped.length) return `${run.name} drops ${quoted(dropped)} from ${part}, which the query would have matched${fell ? "" : ", but other documents lose more"}.`;
+  const how = `${run.name} keeps all of the query's words that are in ${part} (${quoted(words.map(([word]) => word))}), so the move comes from`;
+  const isWeighted = marks.get(run.markedAs).get(doc)[1];
+  if (!words.length) return `None of the query's words is in ${part}, apart from the commonest.`;
+  return `${how} ${isWeighted ? "the weights that those words get here, against those of the documents in the top ten below" : "how often they are counted here, and from what other documents lost or gained"}.`;
 }
 
 function story(run, number, doc) {
@@ -44,7 +45,7 @@ function story(run, number, doc) {
   const move = `${data.judged ? "Relevant document" : "Document"} ${doc} ${fell ? "fell" : "rose"}: ${placeText(before)} in ${baseline.name}, ${placeText(after)} in ${run.name}.`;
   const why = element("p", "why", element("b", "", move), " ", cause(run, number, doc, fell));
   if (!texts.has(doc)) return [why];
-  const pieces = piecesOf(run.variant, doc);
+  const pieces = piecesOf(run, doc);
   const struck = pieces.some((piece) => piece.isDropped) ? `, and the words that ${run.name} dropped are struck out` : "";
   const weighed = pieces.some((piece) => piece.weight) ? " The figure after a word is its weight: what a query gains by having it." : "";
   const text = element("div", "document", ...marked(pieces, queryWordsIn(number, doc)));
@@ -60,7 +61,7 @@ function allVariants(chosen, number, doc) {
     const change = run.name === run.baseline || value === null ? "" : signed(value - before);
     const cells = [element("td", "name", run.name), element("td", "", value?.toFixed(4) ?? "–"), element("td", gainClass((value - before) * measure().direction), change), element("td", "", run.hits[number])];
     if (doc) cells.push(element("td", "", rankOf(run, number, doc) ?? "not retrieved"));
-    if (hasWords) cells.push(element("td", "text", droppedWords(run.variant, doc, queryWordsIn(number, doc)).join(", ")));
+    if (hasWords) cells.push(element("td", "text", droppedWords(run, doc, queryWordsIn(number, doc)).join(", ")));
     return element("tr", run === chosen ? "chosen" : "", ...cells);
   });
   const headers = ["run", measure().name, "change", "hits", ...(doc ? [`rank of ${doc}`] : []), ...(hasWords ? ["query words dropped from it"] : [])];

@@ -33,7 +33,7 @@ function topicRows() {
 // Until the reader chooses a query, it is the first that is listed.
 function chosenNumber() {
   const number = data.topics.indexOf(view.topic);
-  return number >= 0 ? number : (listed[0]?.number ?? 0);
+  return number >= 0 ? number : listed[0]?.number;
 }
 
 function heading(key, label, className = "") {
@@ -91,13 +91,14 @@ function showTopics() {
 function showChosen() {
   document.querySelector("#topics .chosen")?.classList.remove("chosen");
   document.querySelector(`#topics [data-number="${chosenNumber()}"]`)?.classList.add("chosen");
-  showDetail(chosenRun(), chosenNumber());
+  if (chosenNumber() === undefined) byId("detail").replaceChildren();
+  else showDetail(chosenRun(), chosenNumber());
 }
 
 byId("run").append(...candidates.map((run) => new Option(run.name)));
 byId("run").onchange = (event) => choose({ run: candidates[event.target.selectedIndex].name });
 byId("show").onchange = (event) => choose({ show: event.target.value });
-byId("find").oninput = (event) => choose({ find: event.target.value });
+byId("find").oninput = (event) => choose({ find: event.target.value }, Boolean(view.find));
 byId("more").onclick = () => choose({ all: "yes" });
 const LIST_PARTS = ["measure", "run", "show", "find", "sort", "all"];
 follows(LIST_PARTS, showTopics);

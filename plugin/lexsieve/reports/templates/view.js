@@ -38,11 +38,12 @@ function refresh() {
   }
 }
 
-function choose(changes) {
+// Each choice is a step that Back undoes, unless it `amends` the last, as typing does.
+function choose(changes, amends = false) {
   view = { ...view, ...changes };
   refresh();
   const parts = Object.entries(view).filter(([, value]) => value);
-  history.replaceState(null, "", `#${new URLSearchParams(parts)}`);
+  history[amends ? "replaceState" : "pushState"](null, "", `#${new URLSearchParams(parts)}`);
 }
 
 function readAddress() {
