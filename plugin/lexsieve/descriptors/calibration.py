@@ -15,7 +15,8 @@ from lexsieve.descriptors.sparse import Matrix, cells
 
 MIN_DOCUMENTS = 50  # with fewer, nothing is calibrated
 MIN_ASSIGNMENTS = 20  # with fewer, no precision is promised
-STANDARD_ERRORS = 2.0  # a margin, because many cuts are tried and the best of them flatters
+# A margin, because the best of many cuts flatters. Rules also try many supports, and need more.
+STANDARD_ERRORS, STANDARD_ERRORS_OF_RULES = 1.0, 2.0
 PRECISIONS = np.arange(1, 1001) / 1000  # those that can be asked for
 ROUNDING_ERROR = 1e-9
 LOWEST_KEPT_SCORE = 0.005  # of the held-out predictions that are saved
@@ -71,12 +72,12 @@ class Curve(NamedTuple):
         f1 = 2 * self.right / (self.assigned + gold)
         return float(self.threshold[np.argmax(f1)])
 
-    def at_precisions(self, precisions: Array) -> tuple[Array, Array]:
+    def at_precisions(self, precisions: Array, z: float) -> tuple[Array, Array]:
         """Find the lowest threshold that safely gives each precision, and how many it gets right.
 
         A precision that is out of reach gets NaN and zero.
         """
-        precision = safe_precision(self.right, self.assigned)
+        precision = safe_precision(self.right, self.assigned, z)
         best_from_here_on = np.maximum.accumulate(precision[::-1])[::-1]
         # Negated, because a search needs rising values.
         points_that_reach = np.searchsorted(-best_from_here_on, -precisions, "right")
@@ -126,12 +127,13 @@ class Calibration:
         best_supports = np.zeros((len(PRECISIONS), 2))
         most_right = np.zeros(len(PRECISIONS))
         for choice in supports:
-            usable = held_out
+            usable, z = held_out, STANDARD_ERRORS
             if "support" in held_out.columns:
+                z = STANDARD_ERRORS_OF_RULES
                 usable = best_of_pairs(held_out.filter(has_support(Cut(0, *choice))))
             if top:
                 usable = usable.filter(pl.int_range(pl.len()).over("document") < top)
-            thresholds, right = Curve.of(usable).at_precisions(PRECISIONS)
+            thresholds, right = Curve.of(usable).at_precisions(PRECISIONS, z)
             is_better = right > most_right
             best_thresholds[is_better] = thresholds[is_better]
             best_supports[is_better] = choice
@@ -206,9 +208,8 @@ def with_truth(predictions: pl.DataFrame, labels: Matrix) -> pl.DataFrame:
     return predictions.with_columns(right=right)
 
 
-def safe_precision(right: Array, assigned: Array) -> Array:
+def safe_precision(right: Array, assigned: Array, z: float = STANDARD_ERRORS_OF_RULES) -> Array:
     """Return Wilson's lower bound on `right / assigned`, or zero where too few are assigned."""
-    z = STANDARD_ERRORS
     variance = right * (assigned - right) / assigned.clip(min=1)
     margin = z * np.sqrt(variance + z**2 / 4)
     lower_bound = (right + z**2 / 2 - margin) / (assigned + z**2)

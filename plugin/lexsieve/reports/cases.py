@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from ir_measures import Measure
 
+from lexsieve.core.arrays import Array
 from lexsieve.evaluation.comparison import Comparison
 from lexsieve.evaluation.decision import USUAL_DEPTH
 from lexsieve.evaluation.measures import direction
@@ -41,28 +42,27 @@ def cases_of(comparison: Comparison) -> list[Case]:
     cases: list[Case] = []
     for are_controls in (False, True):
         runs = [run for run in compared if (run in comparison.control_runs) == are_controls]
-        each, lost_each = (
-            room // max(len(runs), 1)
-            for room in (max(MOST_CASES - len(cases), 0), 0 if are_controls else MOST_LOST)
-        )
+        room, lost_room = max(MOST_CASES - len(cases), 0), 0 if are_controls else MOST_LOST
         for run in runs:
-            lost = np.flatnonzero(np.isin(comparison.topics, comparison.lost(run)))[:lost_each]
-            numbers = np.union1d(_worst_first(comparison, run, measures)[:each], lost).tolist()
+            before, after = (comparison.runs[name].hits for name in (comparison.baseline(run), run))
+            lost = np.flatnonzero((before > 0) & (after == 0))[: lost_room // len(runs)]
+            worst = _worst_first(comparison, run, measures)[: room // len(runs)]
+            numbers = np.union1d(worst, lost).tolist()
             moved = _moved(comparison, run, measures, numbers)
             cases += [Case(run, number, [own.get(number) for own in moved]) for number in numbers]
     return cases
 
 
-def _gains(comparison: Comparison, run: str, measure: Measure) -> np.ndarray:
+def _gains(comparison: Comparison, run: str, measure: Measure) -> Array:
     return np.nan_to_num(comparison.differences(run, measure) * direction(measure))
 
 
-def _worst_first(comparison: Comparison, run: str, measures: Sequence[Measure]) -> np.ndarray:
+def _worst_first(comparison: Comparison, run: str, measures: Sequence[Measure]) -> Array:
     """Order the topics by the worst place that any measure gives them. Among losses, traffic counts."""
     traffic = 1 if comparison.weights is None else comparison.weights
     gains = np.array([_gains(comparison, run, measure) for measure in measures])
-    by_loss = np.argsort(np.where(gains == 0, np.inf, np.where(gains < 0, gains * traffic, 0)))
-    places = np.where(gains == 0, gains.shape[1], np.argsort(by_loss))
+    losses_first = np.argsort(np.where(gains < 0, gains * traffic, gains == 0))  # and ties last
+    places = np.where(gains == 0, gains.shape[1], np.argsort(losses_first))
     return np.argsort(places.min(axis=0), kind="stable")
 
 
@@ -91,7 +91,7 @@ def _moved(
     return found
 
 
-def _worth(measure: Measure, ranks: np.ndarray, grades: np.ndarray) -> np.ndarray:
+def _worth(measure: Measure, ranks: Array, grades: Array) -> Array:
     """Say what relevant documents add to a measure at these ranks. A missed one's is infinite."""
     if measure.NAME == "DFI":
         return -np.minimum(ranks, measure.params.get("cutoff", USUAL_DEPTH) + 1)
