@@ -49,6 +49,7 @@ def folder(suffix, line):
         folder(".tsv", lambda uri: f"<{uri}>\t{LABELS[uri]}"),
         folder(".key", lambda uri: LABELS[uri]),
         {"c": "".join(f"{text}\t{uri}\n" for text, uri in TEXTS.items())},
+        {"c": "text\tsubject_uris\n" + "".join(f"{text}\t{uri}\n" for text, uri in TEXTS.items())},
         {"c": "".join(f"{text}\t<{uri}> <{uri}>\n" for text, uri in TEXTS.items())},
         {
             "c": "text,subject_uris\n"

@@ -133,6 +133,13 @@ def test_charts_follow_the_measure_and_give_values(show, report):
     assert "nDCG@10 0.9123" in page.locator("#size .hovertext").text_content()
 
 
+def test_the_page_of_tune(here, show):
+    here.lexsieve("tune", *SAMPLE, "--out", "tuned")
+    page = show(here / "tuned/report.html")
+    assert "Cross-validated" in page.locator("#variants").inner_text()
+    assert page.input_value("#run") == "tuned" and len(changes(page)) == 250
+
+
 def test_charts_for_papers(here, charts):
     here.lexsieve("run", *SAMPLE, "--variants", "FT,N", "--pdf")
     assert (here / "lexsieve-out/charts/size.pdf").read_bytes().startswith(b"%PDF")

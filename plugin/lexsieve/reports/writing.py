@@ -50,6 +50,8 @@ def write_report(
 
     cases = cases_of(comparison)
     rewriters = {cell.name: cell.rewriter for cell in cells}
+    if rewriters.keys() != comparison.runs.keys():  # tune's runs come from a Rewriter for each fold
+        rewriters = {}
     evidence = gather_evidence(comparison, cases, corpus, rewriters)
     variants = {run: rewriter.expression for run, rewriter in rewriters.items()}
     versions = _versions(corpus, cells)

@@ -25,7 +25,7 @@ function ranking(run, number, moved) {
 }
 
 function cause(run, number, doc, fell) {
-  if (!run.markedAs) return "A run file does not record why. The rankings below show which documents changed places with it.";
+  if (!run.markedAs) return "This run does not record which words it indexed. The rankings below show which documents changed places with it.";
   if (!marks.get(run.markedAs)?.has(doc)) return "";
   const words = queryWordsIn(number, doc);
   const dropped = droppedWords(run, doc, words);

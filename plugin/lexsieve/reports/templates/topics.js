@@ -9,7 +9,7 @@ const FILTERS = new Map([
 ]);
 const collator = new Intl.Collator("en", { numeric: true });
 
-const chosenRun = () => candidates.find((run) => run.name === view.run) ?? candidates.find((run) => run.name === data.choice) ?? candidates[0];
+const chosenRun = () => candidates.find((run) => run.name === view.run) ?? candidates.find((run) => run.name === data.choice) ?? candidates.find((run) => !run.isControl) ?? candidates[0];
 const chosenFilter = () => (FILTERS.has(view.show) ? view.show : "all");
 const sorting = () => ({ key: view.sort?.replace(/^-/, "") || "gain", sign: view.sort?.startsWith("-") ? -1 : 1 });
 let listed = [];

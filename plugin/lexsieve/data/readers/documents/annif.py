@@ -20,6 +20,8 @@ def is_annif(source: Source) -> bool:
     """Bare URIs count only after a text, as an id may well be followed by an address."""
     start = source.head[:SAMPLE]
     lines = [line.split("\t") for line in start.splitlines()[:100]]
+    if lines and "subject_uris" in map(str.strip, lines[0]):  # the header of a table
+        return False
     pairs = [line for line in lines if len(line) == 2 and line[1].strip()]
     with_uris = sum(" " in text and bool(URIS.fullmatch(uris)) for text, uris in pairs)
     return bool(BRACKETED.search(start)) or with_uris > len(pairs) / 2
