@@ -270,8 +270,12 @@ class Comparison:
 
     def lost(self, run: str) -> list[str]:
         """The topics that have hits in the baseline, and none in this run."""
+        return list(compress(self.of(run).topics, self.is_lost(run)))
+
+    def is_lost(self, run: str) -> Array:
+        """Tell, for each topic, whether it is among those that are `lost`."""
         before, after = (self.runs[name].hits for name in (self.baseline(run), run))
-        return list(compress(self.of(run).topics, (before > 0) & (after == 0)))
+        return (before > 0) & (after == 0)
 
     def dfi_details(self, run: str) -> dict[str, dict[str, float]]:
         """Give the median, wins and ties that the categories paper prints beside each DFI."""

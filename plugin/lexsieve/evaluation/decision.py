@@ -118,6 +118,11 @@ class Decision(Settings):
         return list(dict.fromkeys([*self.shown, self.deciding]))
 
     @property
+    def explorable(self) -> list[Measure]:
+        """The measures of a report's menu, with the deciding one first."""
+        return list(dict.fromkeys([self.deciding, *self.shown]))
+
+    @property
     def detailed(self) -> list[Measure]:
         """The measures whose tests are printed."""
         return self.named or [self.deciding]

@@ -27,9 +27,8 @@ class Case(NamedTuple):
 
 def page_measures(comparison: Comparison) -> list[Measure]:
     """List the measures that the page can show by topic, with the deciding one first."""
-    decision = comparison.decision
     affordable = MOST_VALUES // max(len(comparison.runs) * len(comparison.topics), 1)
-    return list(dict.fromkeys([decision.deciding, *decision.shown]))[: max(affordable, 1)]
+    return comparison.decision.explorable[: max(affordable, 1)]
 
 
 def cases_of(comparison: Comparison) -> list[Case]:
@@ -44,8 +43,7 @@ def cases_of(comparison: Comparison) -> list[Case]:
         runs = [run for run in compared if (run in comparison.control_runs) == are_controls]
         room, lost_room = max(MOST_CASES - len(cases), 0), 0 if are_controls else MOST_LOST
         for run in runs:
-            before, after = (comparison.runs[name].hits for name in (comparison.baseline(run), run))
-            lost = np.flatnonzero((before > 0) & (after == 0))[: lost_room // len(runs)]
+            lost = np.flatnonzero(comparison.is_lost(run))[: lost_room // len(runs)]
             worst = _worst_first(comparison, run, measures)[: room // len(runs)]
             numbers = np.union1d(worst, lost).tolist()
             moved = _moved(comparison, run, measures, numbers)

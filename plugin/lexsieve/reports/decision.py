@@ -25,14 +25,14 @@ class Card(NamedTuple):
 
 def cards(comparison: Comparison, variants: dict[str, str]) -> list[Card]:
     """Give the decisions, after the gate's result. `variants` says what each run indexes."""
-    has_sizes = all(run.size for run in comparison.runs.values())
-    if has_sizes and (found := verdicts(comparison)):
+    found = verdicts(comparison)
+    if found and all(run.size for run in comparison.runs.values()):
         decisions = [_verdict(comparison, verdict, variants) for verdict in found]
     else:
         families = comparison.candidates.items()
         decisions = [_ranking(comparison, baseline, runs) for baseline, runs in families if runs]
     if len(decisions) > 1 and comparison.decision.judged:
-        decisions.insert(0, _between_baselines(comparison))
+        decisions.insert(0, _between_baselines(comparison, found))
     return [*gate_cards(comparison), *decisions]
 
 
@@ -54,10 +54,10 @@ def gate_cards(comparison: Comparison) -> list[Card]:
     return [Card(headline, {"Why": why}, is_alarm=True)]
 
 
-def _between_baselines(comparison: Comparison) -> Card:
+def _between_baselines(comparison: Comparison, found: list[Verdict]) -> Card:
     """Say that each engine or model has its own decision, and how their results compare."""
     measure = comparison.decision.deciding
-    chosen = [verdict.choice for verdict in verdicts(comparison)] or list(comparison.families)
+    chosen = [verdict.choice for verdict in found] or list(comparison.families)
     means = {run: comparison.mean(run, measure) for run in chosen}
     ranked = sorted(means, key=means.__getitem__, reverse=direction(measure) > 0)
     order = ", ".join(f"{run} {means[run]:.4f}" for run in ranked)

@@ -27,7 +27,7 @@ from lexsieve.reports.variant_words import variant_meaning
 from lexsieve.rewriting.expression import Variant
 
 QUERIES_LISTED = 1000
-COMPRESSION = 4  # higher levels take twice as long, and save a twentieth
+COMPRESSION = 4  # a low level, as every study compresses the library anew
 
 
 def to_html(

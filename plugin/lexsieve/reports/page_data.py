@@ -74,8 +74,7 @@ def report_data(
 
 def overview_data(comparison: Comparison) -> dict[str, Any]:
     """Gather each variant's change on each collection, and over all of them."""
-    decision, parts = comparison.decision, comparison.collections
-    measures = list(dict.fromkeys([decision.deciding, *decision.shown]))
+    measures, parts = comparison.decision.explorable, comparison.collections
     overall = [effects(comparison, measure) for measure in measures]
     controls, changes = next(iter(parts.values())).control_runs, []
     for run in (name for name in overall[0] if name not in controls):

@@ -162,9 +162,13 @@ class FeatureBuilder:
         return (self.match_hits + MATCH_PRIOR_HITS) / (self.match_support + MATCH_PRIOR_SUPPORT)
 
     @cached_property
+    def _label_counts(self) -> Array:
+        return row_counts(self.labels)
+
+    @cached_property
     def _labels_per_example(self) -> Array:
         """The mean number of descriptors that the examples of each descriptor have."""
-        return (row_counts(self.labels) @ self.labels) / (self.examples + EPSILON)
+        return (self._label_counts @ self.labels) / (self.examples + EPSILON)
 
     def transform(self, counts: Counts) -> Candidates:
         """Choose the candidates of each of these documents, and compute their features."""
@@ -262,7 +266,7 @@ class FeatureBuilder:
     def _expected_labels(self, neighbours: Matrix) -> Array:
         """Estimate how many descriptors each document has, from how many its neighbours have."""
         weights, documents = neighbours.data**2, neighbours.shape[0]
-        sizes = self.labels.indptr[neighbours.indices + 1] - self.labels.indptr[neighbours.indices]
+        sizes = self._label_counts[neighbours.indices]
         rows = rows_of(neighbours)
         total = np.bincount(rows, weights, documents) + EPSILON
         return np.bincount(rows, weights * sizes, documents) / total
